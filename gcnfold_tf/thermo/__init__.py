@@ -1,0 +1,1 @@
+"""Thermodynamics: the prior's pair probabilities, and ViennaRNA's energies and baselines."""
