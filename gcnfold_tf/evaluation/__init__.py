@@ -1,0 +1,1 @@
+"""Judging predictions: the scores, and the methods that can be scored."""

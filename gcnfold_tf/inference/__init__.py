@@ -1,0 +1,1 @@
+"""Prediction without TensorFlow: model folders, their runner, decoding, worker pools."""

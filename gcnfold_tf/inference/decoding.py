@@ -1,0 +1,48 @@
+"""From pair probabilities to one valid structure."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gcnfold_tf.rna import PairProbabilities, Structure
+
+NEGLIGIBLE = 1e-4
+
+
+def symmetric_argmax(length: int, probabilities: PairProbabilities, threshold: float) -> Structure:
+    """Let each base pick its best partner; keep the mutual picks that exceed `threshold`.
+
+    Pairs may cross. Of equally probable pairs, the first in the list wins.
+
+    >>> pairs = np.array([[0, 5], [0, 6], [1, 6]])
+    >>> scores = PairProbabilities(pairs, np.array([0.6, 0.7, 0.5]))
+    >>> symmetric_argmax(7, scores, 0.35).pairs.tolist()
+    [[0, 6]]
+    """
+    likely = probabilities.values > threshold
+    pairs = probabilities.pairs[likely][np.argsort(-probabilities.values[likely], kind="stable")]
+    ranks = np.arange(len(pairs))[:, None]
+    picked = np.full(length, len(pairs))
+    np.minimum.at(picked, pairs, ranks)
+    return Structure.from_pairs(length, pairs[(picked[pairs] == ranks).all(axis=1)])
+
+
+def probabilities_from_logits(
+    candidates: NDArray[np.int32], logits: NDArray[np.float32]
+) -> PairProbabilities:
+    """The candidates whose probability is above `NEGLIGIBLE`."""
+    kept = np.flatnonzero(logits > math.log(NEGLIGIBLE))
+    return PairProbabilities(candidates[kept], 1 / (1 + np.exp(-logits[kept])))
+
+
+def expected_f1(probabilities: PairProbabilities, chosen: NDArray[np.float32]) -> float:
+    """F1 with expected counts, for the chosen pairs' probabilities.
+
+    With no pair chosen, it is the probability that there is none.
+    """
+    if not len(chosen):
+        return float(np.prod(1 - probabilities.values, dtype=np.float64))
+    return float(2 * chosen.sum() / (len(chosen) + probabilities.values.sum()))

@@ -1,0 +1,109 @@
+"""Folding: from records to predictions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from gcnfold_tf.brackets import brackets_from_structure, largest_nested
+from gcnfold_tf.errors import InputError, OnError, RecordError, report
+from gcnfold_tf.formats.reading import PathLike, record_from_text
+from gcnfold_tf.graphs import graph_from_sequence, inputs_from_graphs
+from gcnfold_tf.inference import decoding
+from gcnfold_tf.inference.models import DEFAULT_MODEL, MAX_LENGTH, ModelFolder, open_model
+from gcnfold_tf.inference.runner import runner_for
+from gcnfold_tf.inference.workers import ordered_map
+from gcnfold_tf.prediction import Prediction
+from gcnfold_tf.rna import Record, Structure
+from gcnfold_tf.thermo.vienna import free_energy
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """A model and the choices for decoding. It is small, so that it can be sent to workers."""
+
+    model: ModelFolder
+    threshold: float | None = None
+    pseudoknots: bool = True
+
+    def __post_init__(self) -> None:
+        if self.threshold is not None and not 0 <= self.threshold <= 1:
+            raise InputError(f"the threshold must lie between 0 and 1, not {self.threshold}")
+        runner_for(self.model)
+
+    def accepted(self, rnas: Iterable[str | Record], on_error: OnError) -> Iterator[Record]:
+        """The RNAs that this model can fold, as records. The others are reported."""
+        architecture = self.model.card.architecture
+        limit = MAX_LENGTH[architecture]
+        for number, rna in enumerate(rnas, 1):
+            try:
+                record = rna if isinstance(rna, Record) else record_from_text(rna, f"seq{number}")
+                if len(record) > limit:
+                    raise record.error(
+                        f"{len(record):,} nt is past {architecture}'s limit of {limit:,}"
+                    )
+            except RecordError as error:
+                report(error, on_error)
+            else:
+                yield record
+
+    def __call__(self, record: Record) -> Prediction:
+        inputs = inputs_from_graphs([graph_from_sequence(record.sequence)])
+        logits = runner_for(self.model).logits(inputs)
+        scored = decoding.probabilities_from_logits(inputs["candidates"], logits)
+        threshold = self.model.card.threshold if self.threshold is None else self.threshold
+        structure = decoding.symmetric_argmax(len(record), scored, threshold)
+        if not self.pseudoknots:
+            pairs = structure.pairs
+            structure = Structure.from_pairs(len(record), pairs[largest_nested(pairs)])
+        chosen = np.flatnonzero(structure.partners[scored.pairs[:, 0]] == scored.pairs[:, 1])
+        brackets = brackets_from_structure(structure)
+        return Prediction(
+            header=record.header,
+            sequence=record.sequence,
+            structure=brackets,
+            energy=free_energy(record.sequence, brackets),
+            confidence=decoding.expected_f1(scored, scored.values[chosen]),
+            pairs=[(i, j) for i, j in scored.pairs[chosen].tolist()],
+            pair_probabilities=scored.values[chosen].tolist(),
+            scored=scored,
+        )
+
+
+def fold(
+    rna: str | Record,
+    *,
+    model: PathLike = DEFAULT_MODEL,
+    threshold: float | None = None,
+    pseudoknots: bool = True,
+) -> Prediction:
+    """Fold one RNA.
+
+    `model` is a shipped model's name or a model folder. `threshold` is the probability that a
+    pair must exceed, by default the model's own.
+
+    >>> fold("GGGGAAAACCCC").sequence
+    'GGGGAAAACCCC'
+    """
+    return next(fold_many([rna], model=model, threshold=threshold, pseudoknots=pseudoknots))
+
+
+def fold_many(
+    rnas: Iterable[str | Record],
+    *,
+    model: PathLike = DEFAULT_MODEL,
+    threshold: float | None = None,
+    pseudoknots: bool = True,
+    jobs: int | None = None,
+    on_error: OnError = None,
+) -> Iterator[Prediction]:
+    """Fold a stream of RNAs on `jobs` cores, by default all, and give the results in order.
+
+    An RNA that cannot be folded raises `RecordError`, or is passed to `on_error` and skipped.
+    """
+    if isinstance(rnas, str):
+        raise TypeError("fold_many takes several RNAs: use fold(sequence) or fold_many(read(path))")
+    predictor = Predictor(open_model(model), threshold, pseudoknots)
+    return ordered_map(predictor, predictor.accepted(rnas, on_error), jobs)

@@ -1,0 +1,1 @@
+"""Training: data, batches, the two steps, and the model folder that they end in."""
