@@ -21,6 +21,7 @@ UNPAIRABLE = "NRYSWKMBDHVPXI"
 
 _CODES = np.zeros(256, np.uint8)
 _CODES[list(BASES.encode())] = 1, 2, 3, 4
+_LINE_BREAK = re.compile(r"[\r\n]+")
 _FOREIGN = re.compile(f"[^{BASES}{UNPAIRABLE}]")
 
 CAN_PAIR = np.zeros((5, 5), bool)
@@ -115,6 +116,7 @@ class Record:
         if self.structure is not None and len(self.structure) != len(sequence):
             raise self.error(f"{len(sequence)} bases, but a structure of {len(self.structure)}")
         object.__setattr__(self, "sequence", sequence)
+        object.__setattr__(self, "header", _LINE_BREAK.sub(" ", self.header))
 
     @property
     def id(self) -> str:

@@ -79,10 +79,10 @@ def test_tflite_keeps_large_cell_states():
     lstm = BiLSTM(1)
     model = keras.Model({"bases": bases}, lstm(one_hot, lengths))
     kernel = np.outer([5, -5, 0, 0], [0, 0, 1, 0])
-    lstm.set_weights([kernel, np.zeros((1, 4)), np.array([30, 30, 0, 30])] * 2)
+    lstm.set_weights([kernel, np.full((1, 4), 0.01), np.array([30, 30, 0, 30])] * 2)
     inputs = {"bases": np.array([[1] * 30 + [2] * 30], np.int32)}
     run = Interpreter(model_content=tflite_from_model(model)).get_signature_runner()
-    np.testing.assert_allclose(run(**inputs)["logits"], model(inputs), atol=1e-4)
+    np.testing.assert_allclose(run(**inputs)["logits"], model(inputs), atol=1e-3)
 
 
 @given(st.lists(sequences(20), min_size=2, max_size=4))

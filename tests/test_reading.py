@@ -32,6 +32,7 @@ SEQUENCE_FILES = {
     "fastq": f"@x\n{BASES}\n+\n@>IIIIIIIIII\n",
     "genbank": GENBANK,
     "table": f"ID\tSequence\nx\t{BASES}\n",
+    "sheet": f'My RNAs;\n;\nName;"Sequence"\n"x a;\nnote";{BASES}\n;\n',
 }
 STRUCTURE_FILES = {
     "dbn": f">x\n{BASES}\n{MARKS}\n",
@@ -69,7 +70,7 @@ def test_each_format_however_it_is_saved(form, resave, save):
     assert contents(save(resave(text.encode()))) == [expected]
 
 
-@pytest.mark.parametrize("form", [*STRUCTURE_FILES, "fasta", "fastq", "genbank"])
+@pytest.mark.parametrize("form", [*STRUCTURE_FILES, "fasta", "fastq", "genbank", "table"])
 def test_files_joined_together(form, save):
     assert len(contents(save(("\ufeff" + (SEQUENCE_FILES | STRUCTURE_FILES)[form]) * 3))) == 3
 

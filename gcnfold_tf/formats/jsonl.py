@@ -20,7 +20,10 @@ def parse(lines: Lines) -> Iterator[Entry]:
             raise lines.error(f"not JSON: {error}") from error
         if not isinstance(fields, dict) or not isinstance(fields.get("sequence"), str):
             raise lines.error("expected an object with a 'sequence'")
-        header = str(fields.get("header", fields.get("id", f"seq{lines.number}")))
+        header = next(
+            (str(fields[name]) for name in ("header", "id") if fields.get(name) is not None),
+            f"seq{lines.number}",
+        )
         brackets = fields.get("structure")
         structure = partial(structure_from_brackets, str(brackets)) if brackets else None
         yield Entry(lines.number, header, fields["sequence"], structure)

@@ -105,9 +105,9 @@ def _parser(lines: Lines) -> Callable[[Lines], Iterator[Entry]]:
     for start, module in starts.items():
         if first.startswith(start):
             return module.parse
-    if not first.startswith((">", "#")) and tsv.names_columns(first):
-        return tsv.parse
     for line in map(lines.peek, range(_LINES_SEEN)):
+        if not first.startswith(">") and not line.startswith("#") and tsv.separator_of(line):
+            return tsv.parse
         if ct.ROW.fullmatch(line):
             return ct.parse
         if bpseq.ROW.fullmatch(line) and line.split()[::2] != ["1", "1"]:

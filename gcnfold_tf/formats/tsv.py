@@ -1,4 +1,4 @@
-"""Tab-separated tables, for spreadsheets and data frames."""
+"""Tables, for spreadsheets and data frames. Written with tabs; commas and semicolons read too."""
 
 from __future__ import annotations
 
@@ -11,31 +11,40 @@ from typing import TextIO
 
 from gcnfold_tf.brackets import structure_from_brackets
 from gcnfold_tf.formats.fasta import letters_from_text
-from gcnfold_tf.formats.lines import Entry, Lines
+from gcnfold_tf.formats.lines import MAX_LINE, Entry, Lines
 from gcnfold_tf.prediction import Prediction
 
 HEADER = "id\tsequence\tstructure\tenergy\tconfidence\n"
 _FORMULA = re.compile(r"'*[-=+@]")
 
 
-def names_columns(line: str) -> bool:
-    """Whether this is the first line of a table of sequences."""
-    return "sequence" in _column_names(line)
+def separator_of(line: str) -> str | None:
+    """The separator of a line that names a column `sequence`, or None for any other line."""
+    for separator in "\t,;":
+        if "sequence" in (cell.strip().strip('"').lower() for cell in line.split(separator)):
+            return separator
+    return None
 
 
 def parse(lines: Lines) -> Iterator[Entry]:
-    """Read the column `sequence`, and the columns `id` and `structure` if they are there."""
-    rows = filter(str.strip, lines)
-    columns = _column_names(next(rows))
-    for number, line in enumerate(rows, 1):
-        cells = dict(zip(columns, _cells(line), strict=False))
-        name, brackets = cells.get("id", f"seq{number}"), cells.get("structure")
-        yield Entry(
-            lines.number,
-            name.removeprefix("'") if _FORMULA.match(name) else name,
-            letters_from_text(cells.get("sequence", "")),
-            partial(structure_from_brackets, brackets) if brackets else None,
-        )
+    """Read the column `sequence`, and `id` (or `name`) and `structure` if they are there."""
+    # A title may stand above the names of the columns.
+    while not (separator := separator_of(lines.peek())):
+        lines.readline()
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
+    rows = ([cell.strip() for cell in row] for row in csv.reader(lines, delimiter=separator))
+    columns = [name.lower() for name in next(rows)]
+    for number, row in enumerate(filter(any, rows), 1):
+        cells = dict(zip(columns, row, strict=False))
+        name = cells.get("id") or cells.get("name") or f"seq{number}"
+        brackets = cells.get("structure")
+        if [cell.lower() for cell in row] != columns:
+            yield Entry(
+                lines.number,
+                name.removeprefix("'") if _FORMULA.match(name) else name,
+                letters_from_text(cells.get("sequence", "")),
+                partial(structure_from_brackets, brackets) if brackets else None,
+            )
 
 
 def format_prediction(prediction: Prediction) -> str:
@@ -63,13 +72,3 @@ def text_cell(text: str) -> str:
     cell = io.StringIO()
     csv.writer(cell, "excel-tab").writerow(["'" + text if _FORMULA.match(text) else text])
     return cell.getvalue().removesuffix("\r\n")
-
-
-def _cells(line: str) -> list[str]:
-    # Not csv.reader, which refuses the cell of a long sequence.
-    cells = (cell.strip() for cell in line.split("\t"))
-    return [c[1:-1].replace('""', '"') if c[:1] == '"' == c[-1:] else c for c in cells]
-
-
-def _column_names(line: str) -> list[str]:
-    return [name.lower() for name in _cells(line)]
