@@ -38,6 +38,11 @@ def codes_from_sequence(sequence: str) -> NDArray[np.uint8]:
     return _CODES[np.frombuffer(sequence.encode("ascii"), np.uint8)]
 
 
+def sequence_from_codes(codes: NDArray[np.uint8]) -> str:
+    """The reverse of `codes_from_sequence`, with N for every other letter."""
+    return np.frombuffer(f"N{BASES}".encode(), np.uint8)[codes].tobytes().decode()
+
+
 @dataclass(frozen=True, eq=False)
 class Structure:
     """A secondary structure: `partners[i]` is the base paired with i, or -1. Pairs may cross.
@@ -95,6 +100,7 @@ class Record:
     sequence: str
     structure: Structure | None = None
     source: str = field(default="", compare=False)
+    family: str = ""
 
     def __post_init__(self) -> None:
         if len(self.sequence) > MAX_LENGTH:

@@ -32,7 +32,36 @@ def test_scores_are_means_over_sequences(gcnfold, save):
     assert [report[name] for name in ("count", "f1", "ppv", "sensitivity")] == pytest.approx(
         [3, (2 / 3 + 1) / 3, 2 / 3, 1 / 2]
     )
-    assert gcnfold(*args).out.split()[-4:] == ["3", "0.556", "0.667", "0.500"]
+    assert gcnfold(*args).out.splitlines()[1].split()[2:6] == ["3", "0.556", "0.667", "0.500"]
+    low, high = report["intervals"]["f1"]
+    assert 0 <= low < report["f1"] < high <= 1
+
+
+def test_scores_by_length_family_and_for_crossing_pairs(gcnfold, save):
+    long = f">knot RF00001\n{'A' * 60}\n"
+    reference = save(f"{REFERENCE}{long}((..[[..))..]]....(...){'.' * 37}\n")
+    predicted = save(f"{PREDICTED}{long}((..[...))...]....(...){'.' * 37}\n", "predicted")
+    families = save("id\tfamily\r\nhalf\tmine\r\nwrong\tmine\r\n", "families.tsv")
+    args = reference, "--predictions", predicted, "--families", families, "--json"
+    report = json.loads(gcnfold("evaluate", *args).out)
+    found = {k: row["f1"] for k, row in (report["by_length"] | report["by_family"]).items()}
+    assert found == pytest.approx({"1-50": 5 / 9, "51-100": 8 / 9, "mine": 1 / 3, "RF00001": 8 / 9})
+    assert (report["pseudoknots"]["count"], report["pseudoknots"]["f1"]) == (
+        4,
+        pytest.approx(6 / 7),
+    )
+
+
+def test_a_model_beside_the_baselines_with_a_plot(gcnfold, save, tmp_path):
+    reference = save(
+        f"{REFERENCE}>long\n{'A' * 1_000_001}\n>$x^$\nGGGGAAAACCCC\n((((....))))\n", "$a^$"
+    )
+    args = reference, save(REFERENCE), "--compare", "--plot", tmp_path / "plot.svg", "--json"
+    report = json.loads(gcnfold("evaluate", *args).out)
+    assert [each["count"] for each in (report, *report["baselines"].values())] == [7, 7, 7]
+    sensitivities = [point["sensitivity"] for point in report["by_threshold"]]
+    assert sensitivities == sorted(sensitivities, reverse=True)
+    assert "centroid" in (tmp_path / "plot.svg").read_text()
 
 
 def test_equal_sequences_are_told_apart_by_id_and_order(gcnfold, save):

@@ -15,7 +15,7 @@ from strategies import sequences
 import gcnfold_tf as gf
 from gcnfold_tf.brackets import structure_from_brackets
 from gcnfold_tf.inference import workers
-from gcnfold_tf.inference.decoding import symmetric_argmax
+from gcnfold_tf.inference.decoding import decode, symmetric_argmax
 from gcnfold_tf.inference.models import SHIPPED
 from gcnfold_tf.rna import PairProbabilities
 
@@ -60,6 +60,12 @@ def test_symmetric_argmax_follows_its_definition(seed):
     expected = [j if best[j] == i and matrix[i, j] > 0.9 else -1 for i, j in enumerate(best)]
     scored = PairProbabilities(np.argwhere(upper), upper[upper > 0])
     assert symmetric_argmax(12, scored, 0.9).partners.tolist() == expected
+
+
+@pytest.mark.parametrize(("crossing", "kept"), [(0, 3), (0.3, 3), (0.5, 2), (1, 2)])
+def test_a_pseudoknot_needs_more_evidence(crossing, kept):
+    scored = PairProbabilities(np.array([[0, 9], [1, 8], [4, 14]]), np.array([0.2, 0.9, 0.4]))
+    assert decode(15, scored, 0.1, crossing).pairs.tolist() == scored.pairs[:kept].tolist()
 
 
 @pytest.mark.parametrize("sequence", ["G", "GC", "GAC", "GAAC", "N" * 30, "A" * 30])

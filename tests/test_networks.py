@@ -1,3 +1,5 @@
+from functools import partial
+
 import keras
 import numpy as np
 import pytest
@@ -7,9 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from strategies import sequences
 
+from gcnfold_tf.architectures import PAPER, SPARSE
 from gcnfold_tf.graphs import graph_from_sequence, inputs_from_graphs
 from gcnfold_tf.inference.models import SHIPPED, open_model
 from gcnfold_tf.inference.runner import runner_for
+from gcnfold_tf.networks import sparse
 from gcnfold_tf.networks.graph import GCSConv, Nodes
 from gcnfold_tf.networks.lite import tflite_from_model
 from gcnfold_tf.networks.lstm import BiLSTM
@@ -17,8 +21,12 @@ from gcnfold_tf.networks.paper import pair_model, sequence_model
 from gcnfold_tf.training.saving import load_keras
 
 
-def inputs_of(*rnas):
-    return inputs_from_graphs([graph_from_sequence(rna) for rna in rnas])
+def inputs_of(*rnas, architecture=PAPER):
+    return inputs_from_graphs([graph_from_sequence(rna, architecture) for rna in rnas])
+
+
+def tiny_sparse_model():
+    return sparse.pair_model(sparse.sequence_model(8, 1, 0.0), 8, 2)
 
 
 @pytest.fixture(scope="module", params=sorted(path.name for path in SHIPPED.glob("gcnfold*")))
@@ -72,6 +80,27 @@ def test_padding_has_no_part_in_training(random_rna):
     )
 
 
+def test_an_untrained_sparse_network_gives_the_prior(random_rna):
+    graph = graph_from_sequence(random_rna(90), SPARSE)
+    logits = tiny_sparse_model()(inputs_from_graphs([graph]))[:, 0]
+    np.testing.assert_allclose(tf.sigmoid(logits), graph.prior.values, atol=3e-3)
+
+
+def test_the_sparse_network_is_the_same_in_any_batch_and_in_tflite(random_rna):
+    model = tiny_sparse_model()
+    random = np.random.default_rng(0)
+    model.set_weights([w + random.normal(0, 0.1, w.shape) for w in model.get_weights()])
+    rnas = random_rna(30), random_rna(80), "GGGAAACCC", "GAAAC" * 4
+    interpreter = Interpreter(model_content=tflite_from_model(model))
+    interpreter.allocate_tensors()
+    alone = []
+    for inputs in (inputs_of(rna, architecture=SPARSE) for rna in rnas):
+        interpreter.reset_all_variables()
+        alone.append(interpreter.get_signature_runner()(**inputs)["logits"])
+    together = model(inputs_of(*rnas, architecture=SPARSE))
+    np.testing.assert_allclose(np.concatenate(alone), together, atol=1e-4)
+
+
 def test_tflite_keeps_large_cell_states():
     """The cell state climbs past 10, where the converter would clip it, and comes back."""
     bases = keras.Input((None,), dtype="int32", name="bases")
@@ -88,6 +117,7 @@ def test_tflite_keeps_large_cell_states():
 @given(st.lists(sequences(20), min_size=2, max_size=4))
 def test_tflite_alone_agrees_with_keras_in_a_batch(shipped, rnas):
     folder, model = shipped
-    alone = np.concatenate([runner_for(folder).logits(inputs_of(rna)) for rna in rnas])
-    together = model(inputs_of(*rnas))[:, 0]
+    inputs = partial(inputs_of, architecture=folder.architecture)
+    alone = np.concatenate([runner_for(folder).logits(inputs(rna)) for rna in rnas])
+    together = model(inputs(*rnas))[:, 0]
     np.testing.assert_allclose(tf.sigmoid(alone), tf.sigmoid(together), atol=1e-4)

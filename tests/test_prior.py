@@ -9,10 +9,10 @@ from strategies import sequences
 
 from gcnfold_tf import InputError, read
 from gcnfold_tf.thermo import mccaskill
+from gcnfold_tf.thermo.parameters import THERMAL_ENERGY
 from gcnfold_tf.thermo.prior import pair_probabilities
 
 TOLERANCE = 2e-5
-THERMAL = (37 + RNA.K0) * RNA.GASCONST / 1000
 
 
 def ours(sequence, **options):
@@ -103,9 +103,9 @@ def test_factors_are_viennas_soft_constraints(sequence, seed):
 
     result = ours(
         sequence,
-        unpaired_factors=np.exp(-unpaired / THERMAL),
-        stacking_factors=np.exp(-stacked / THERMAL),
-        pair_factors=np.exp(-paired / THERMAL),
+        unpaired_factors=np.exp(-unpaired / THERMAL_ENERGY),
+        stacking_factors=np.exp(-stacked / THERMAL_ENERGY),
+        pair_factors=np.exp(-paired / THERMAL_ENERGY),
     )
     assert_close(result, vienna(sequence, prepare))
 

@@ -3,12 +3,14 @@ import shutil
 import subprocess
 import sys
 
+import keras
 import numpy as np
 import pytest
 from filelock import FileLock
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import gcnfold_tf as gf
+from gcnfold_tf.architectures import ARCHITECTURES
 from gcnfold_tf.brackets import brackets_from_structure
 from gcnfold_tf.inference.models import open_model
 from gcnfold_tf.training import examples, loop
@@ -27,10 +29,10 @@ def save_records(path, records):
     return path
 
 
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
+@pytest.fixture(scope="module", params=ARCHITECTURES)
+def demo(tmp_path_factory, request):
     folder = tmp_path_factory.mktemp("demo")
-    command = [sys.executable, "-m", "gcnfold_tf.fit", "--demo"]
+    command = [sys.executable, "-m", "gcnfold_tf.fit", "--demo", "--model", request.param]
     result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     assert (result.returncode, result.stdout) == (0, ""), result.stderr
     assert all(line.startswith("gcnfold: ") for line in result.stderr.splitlines()), result.stderr
@@ -49,7 +51,7 @@ def test_the_demo_learns_to_fold_rnas_that_it_never_saw(demo, gcnfold, data):
 def test_tensorboard_gets_curves_and_pictures(demo):
     first, second = (
         set(EventAccumulator(str(folder)).Reload().Tags()["tensors"])
-        for folder in sorted(demo.with_suffix(".run").glob("logs/*"))
+        for folder in sorted(demo.with_suffix(".run").glob("logs/step*"))
     )
     both = {"train/loss", "train/learning_rate", "train/bases_per_second", "validation/loss"}
     assert first >= both
@@ -69,10 +71,14 @@ def test_fine_tuning_in_place_keeps_the_old_model(demo, gcnfold, data, tmp_path)
     assert measured > 0.6
 
 
-def test_steps_alone_and_a_kill_give_the_weights_of_one_run(data, tmp_path, monkeypatch):
-    whole = fit(tmp_path / "whole", [data], **TINY)
+@pytest.mark.parametrize("model", ARCHITECTURES)
+def test_steps_alone_and_a_kill_give_the_weights_of_one_run(data, tmp_path, monkeypatch, model):
+    tiny = TINY | {"model": model, "pair_width": 4, "pair_depth": 1, "teacher_epochs": 1}
+    tiny["averaging"] = 0.9
+    whole = fit(tmp_path / "whole", [data], **tiny)
     broken = tmp_path / "broken"
-    assert fit(broken, [data], step="1", **TINY).name == "stage1.keras"
+    assert fit(broken, [data], step="1", **tiny).name == "stage1.keras"
+    keras.backend.clear_session()  # layer names start again, as in a new process
     save = loop.Step._save
 
     def save_and_die(step):
@@ -83,12 +89,12 @@ def test_steps_alone_and_a_kill_give_the_weights_of_one_run(data, tmp_path, monk
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(loop, "_SECONDS_A_CHECKPOINT", -1)
         patch.setattr(loop.Step, "_save", save_and_die)
-        fit(broken, [data], step="2", **TINY)
+        fit(broken, [data], step="2", **tiny)
     assert not broken.exists()
     with pytest.raises(gf.InputError, match="unfinished run"):
-        fit(broken, [data], **TINY | {"width": 10})
+        fit(broken, [data], **tiny | {"width": 10})
     monkeypatch.setattr(examples, "graph_from_sequence", None)  # the priors are cached
-    fit(broken, [data], **TINY)
+    fit(broken, [data], **tiny)
     for one, other in zip(
         *(load_keras(open_model(m)).weights for m in (whole, broken)), strict=True
     ):
@@ -129,10 +135,3 @@ def test_calibration_recovers_the_true_odds():
     logits = random.normal(size=50_000)
     labels = random.random(len(logits)) < 1 / (1 + np.exp(1 - 2 * logits))
     assert fit_line(logits, labels) == pytest.approx((2, -1), abs=0.05)
-
-
-def test_batches_hold_each_example_once_within_the_budget(tmp_path):
-    every = examples.examples_from_records(demo_records(100, seed=1), tmp_path)
-    batches = examples.batches_by_length(every, 400, np.random.default_rng(0))
-    assert sorted(id(example) for batch in batches for example in batch) == sorted(map(id, every))
-    assert max(len(batch) * max(len(e.structure) for e in batch) for batch in batches) <= 400

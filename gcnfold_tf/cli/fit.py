@@ -6,14 +6,18 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from gcnfold_tf.cli.options import Debug, Jobs
-from gcnfold_tf.training.settings import Schedule, Settings
+from gcnfold_tf.architectures import PAPER, SPARSE
+from gcnfold_tf.cli.options import Debug, Families, Jobs
+from gcnfold_tf.training.settings import DEFAULTS, Optimizer, Schedule
 
-_DEFAULTS = Settings().without()
+_DEFAULTS = {name: settings.without() for name, settings in DEFAULTS.items()}
 
 
 def _setting(name: str, text: str) -> Any:
-    return typer.Option(help=f"{text}  [default: {_DEFAULTS[name]}]", show_default=False)
+    """An option whose default depends on the architecture."""
+    usual, published = (_DEFAULTS[each.name][name] for each in (SPARSE, PAPER))
+    default = usual if usual == published else f"{usual}; {PAPER.name}: {published}"
+    return typer.Option(help=f"{text}  [default: {default}]" if default != "" else text)
 
 
 def fit(
@@ -40,21 +44,50 @@ def fit(
     ] = "both",
     width: Annotated[int | None, _setting("width", "d, the features of a base.")] = None,
     depth: Annotated[int | None, _setting("depth", "N, the GCSConv + Bi-LSTM blocks.")] = None,
-    filters: Annotated[int | None, _setting("filters", "Filters of the Conv2D block.")] = None,
+    filters: Annotated[int | None, _setting("filters", "Of the paper's Conv2D block.")] = None,
     lstm_dropout: Annotated[float | None, _setting("lstm_dropout", "Before each LSTM.")] = None,
-    map_dropout: Annotated[float | None, _setting("map_dropout", "In the Conv2D block.")] = None,
+    map_dropout: Annotated[float | None, _setting("map_dropout", "In that block.")] = None,
+    pair_width: Annotated[int | None, _setting("pair_width", "C, the features of a pair.")] = None,
+    pair_depth: Annotated[int | None, _setting("pair_depth", "K, the blocks of pairs.")] = None,
     pair_weight: Annotated[
         float | None, _setting("pair_weight", "Weight of a true pair in the loss.")
     ] = None,
     stage1_epochs: Annotated[int | None, _setting("stage1_epochs", "Epochs of step 1.")] = None,
     epochs: Annotated[int | None, _setting("epochs", "Epochs of step 2.")] = None,
-    learning_rate: Annotated[float | None, _setting("learning_rate", "Adam's top rate.")] = None,
+    learning_rate: Annotated[float | None, _setting("learning_rate", "The top rate.")] = None,
     schedule: Annotated[
         Schedule | None,
         _setting("schedule", "Halve the rate after 5 flat epochs, or lower it steadily to 0."),
     ] = None,
     batch_bases: Annotated[int | None, _setting("batch_bases", "Bases in a batch.")] = None,
     seed: Annotated[int | None, _setting("seed", "Seed of weights and batches.")] = None,
+    optimizer: Annotated[Optimizer | None, _setting("optimizer", "How weights change.")] = None,
+    weight_decay: Annotated[float | None, _setting("weight_decay", "As in AdamW.")] = None,
+    averaging: Annotated[
+        float | None,
+        _setting("averaging", "Keep a running mean of the weights, with this momentum."),
+    ] = None,
+    families: Families = None,
+    balance: Annotated[
+        float | None, _setting("balance", "0 draws records evenly, and 1 families.")
+    ] = None,
+    emphasise: Annotated[
+        str | None, _setting("emphasise", "Draw the headers that match this pattern more often.")
+    ] = None,
+    emphasis: Annotated[float | None, _setting("emphasis", "How many times more often.")] = None,
+    mutations: Annotated[
+        float | None, _setting("mutations", "Shuffle up to this share of each record's bases.")
+    ] = None,
+    probing: Annotated[
+        float | None, _setting("probing", "Share of records given simulated SHAPE or DMS data.")
+    ] = None,
+    scrambles: Annotated[
+        float | None, _setting("scrambles", "Scrambled records for each real one.")
+    ] = None,
+    teachers: Annotated[
+        int | None, _setting("teachers", "Networks trained to label the scrambles; 0 with --init.")
+    ] = None,
+    teacher_epochs: Annotated[int | None, _setting("teacher_epochs", "Epochs of each.")] = None,
     jobs: Jobs = None,
     debug: Debug = False,
 ) -> None:
@@ -63,13 +96,16 @@ def fit(
         raise typer.BadParameter("give either --train or --demo")
     from gcnfold_tf.training import run
 
-    changes = {k: v for k, v in context.params.items() if k in _DEFAULTS and v is not None}
+    changes = {
+        k: v for k, v in context.params.items() if k in _DEFAULTS[PAPER.name] and v is not None
+    }
     path = run.fit(
         output,
         train or (),
         validation or (),
         demo=demo,
-        architecture=model,
+        model=model,
+        families=families,
         init=init,
         step=step,
         jobs=jobs,

@@ -29,3 +29,6 @@ Debug = Annotated[bool, typer.Option("--debug", help="Show the traceback of an e
 NoPseudoknots = Annotated[
     bool, typer.Option("--no-pseudoknots", help="Keep the largest nested subset of the pairs.")
 ]
+Families = Annotated[
+    Path | None, typer.Option(help="A TSV with each record's id first and its family last.")
+]

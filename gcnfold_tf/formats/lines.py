@@ -22,6 +22,7 @@ class Entry(NamedTuple):
     header: str
     letters: str
     structure: Callable[[], Structure] | None = None
+    family: str = ""
 
 
 class Lines:

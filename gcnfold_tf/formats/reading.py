@@ -142,4 +142,4 @@ def _record(source: str, entry: Entry) -> Record:
         kept = np.array([letter not in GAPS for letter in entry.letters])
         pairs = structure.pairs[kept[structure.pairs].all(axis=1)]
         structure = Structure.from_pairs(len(sequence), np.cumsum(kept)[pairs] - 1)
-    return Record(entry.header, sequence, structure, source)
+    return Record(entry.header, sequence, structure, source, entry.family)

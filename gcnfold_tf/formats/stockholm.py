@@ -15,8 +15,11 @@ def parse(lines: Lines) -> Iterator[Entry]:
     rows: dict[str, str] = defaultdict(str)
     structures: dict[str | None, str] = defaultdict(str)
     starts: dict[str, int] = {}
+    family = ""
     for line in lines:
         match line.split():
+            case ["#=GF", "AC", accession]:
+                family = accession
             case ["#=GR", name, "SS", brackets]:
                 structures[name] += brackets
             case ["#=GC", "SS_cons", brackets]:
@@ -25,9 +28,9 @@ def parse(lines: Lines) -> Iterator[Entry]:
                 parse_once = cache(structure_from_brackets)
                 for name, letters in rows.items():
                     marks = structures.get(name) or structures.get(None)
-                    yield Entry(
-                        starts[name], name, letters, partial(parse_once, marks) if marks else None
-                    )
+                    structure = partial(parse_once, marks) if marks else None
+                    yield Entry(starts[name], name, letters, structure, family)
+                family = ""
                 for part in rows, structures, starts:
                     part.clear()
             case [name, *parts] if not name.startswith("#"):

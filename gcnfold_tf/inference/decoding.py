@@ -7,6 +7,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from gcnfold_tf.brackets import largest_nested
 from gcnfold_tf.rna import PairProbabilities, Structure
 
 NEGLIGIBLE = 1e-4
@@ -30,11 +31,30 @@ def symmetric_argmax(length: int, probabilities: PairProbabilities, threshold: f
     return Structure.from_pairs(length, pairs[(picked[pairs] == ranks).all(axis=1)])
 
 
+def decode(
+    length: int, probabilities: PairProbabilities, threshold: float, crossing: float
+) -> Structure:
+    """The symmetric argmax. Pairs outside its largest nested subset must also exceed `crossing`."""
+    structure = symmetric_argmax(length, probabilities, threshold)
+    if crossing <= threshold:
+        return structure
+    pairs, values = chosen_pairs(structure, probabilities)
+    return Structure.from_pairs(length, pairs[largest_nested(pairs) | (values > crossing)])
+
+
+def chosen_pairs(structure: Structure, probabilities: PairProbabilities) -> PairProbabilities:
+    """The part of `probabilities` that is in the structure."""
+    pairs, values = probabilities
+    chosen = structure.partners[pairs[:, 0]] == pairs[:, 1]
+    return PairProbabilities(pairs[chosen], values[chosen])
+
+
 def probabilities_from_logits(
     candidates: NDArray[np.int32], logits: NDArray[np.float32]
 ) -> PairProbabilities:
-    """The candidates whose probability is above `NEGLIGIBLE`."""
+    """The candidates whose probability is above `NEGLIGIBLE`, in order of i and then j."""
     kept = np.flatnonzero(logits > math.log(NEGLIGIBLE))
+    kept = kept[np.argsort(candidates[kept, 0], kind="stable")]
     return PairProbabilities(candidates[kept], 1 / (1 + np.exp(-logits[kept])))
 
 

@@ -5,18 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-import numpy as np
-
-from gcnfold_tf.brackets import brackets_from_structure, largest_nested
+from gcnfold_tf.brackets import brackets_from_structure
 from gcnfold_tf.errors import InputError, OnError, RecordError, report
 from gcnfold_tf.formats.reading import PathLike, record_from_text
 from gcnfold_tf.graphs import graph_from_sequence, inputs_from_graphs
 from gcnfold_tf.inference import decoding
-from gcnfold_tf.inference.models import DEFAULT_MODEL, MAX_LENGTH, ModelFolder, open_model
+from gcnfold_tf.inference.models import DEFAULT_MODEL, ModelFolder, open_model
 from gcnfold_tf.inference.runner import runner_for
 from gcnfold_tf.inference.workers import ordered_map
 from gcnfold_tf.prediction import Prediction
-from gcnfold_tf.rna import Record, Structure
+from gcnfold_tf.rna import Record
 from gcnfold_tf.thermo.vienna import free_energy
 
 
@@ -33,10 +31,15 @@ class Predictor:
             raise InputError(f"the threshold must lie between 0 and 1, not {self.threshold}")
         runner_for(self.model)
 
+    @property
+    def crossing(self) -> float:
+        """The probability that a pair must exceed to make a pseudoknot."""
+        return self.model.architecture.crossing if self.pseudoknots else 1.0
+
     def accepted(self, rnas: Iterable[str | Record], on_error: OnError) -> Iterator[Record]:
         """The RNAs that this model can fold, as records. The others are reported."""
-        architecture = self.model.card.architecture
-        limit = MAX_LENGTH[architecture]
+        architecture = self.model.architecture.name
+        limit = self.model.architecture.max_length
         for number, rna in enumerate(rnas, 1):
             try:
                 record = rna if isinstance(rna, Record) else record_from_text(rna, f"seq{number}")
@@ -50,24 +53,21 @@ class Predictor:
                 yield record
 
     def __call__(self, record: Record) -> Prediction:
-        inputs = inputs_from_graphs([graph_from_sequence(record.sequence)])
+        inputs = inputs_from_graphs([graph_from_sequence(record.sequence, self.model.architecture)])
         logits = runner_for(self.model).logits(inputs)
         scored = decoding.probabilities_from_logits(inputs["candidates"], logits)
         threshold = self.model.card.threshold if self.threshold is None else self.threshold
-        structure = decoding.symmetric_argmax(len(record), scored, threshold)
-        if not self.pseudoknots:
-            pairs = structure.pairs
-            structure = Structure.from_pairs(len(record), pairs[largest_nested(pairs)])
-        chosen = np.flatnonzero(structure.partners[scored.pairs[:, 0]] == scored.pairs[:, 1])
+        structure = decoding.decode(len(record), scored, threshold, self.crossing)
+        pairs, values = decoding.chosen_pairs(structure, scored)
         brackets = brackets_from_structure(structure)
         return Prediction(
             header=record.header,
             sequence=record.sequence,
             structure=brackets,
             energy=free_energy(record.sequence, brackets),
-            confidence=decoding.expected_f1(scored, scored.values[chosen]),
-            pairs=[(i, j) for i, j in scored.pairs[chosen].tolist()],
-            pair_probabilities=scored.values[chosen].tolist(),
+            confidence=decoding.expected_f1(scored, values),
+            pairs=[(i, j) for i, j in pairs.tolist()],
+            pair_probabilities=values.tolist(),
             scored=scored,
         )
 

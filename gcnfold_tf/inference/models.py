@@ -10,14 +10,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from gcnfold_tf.architectures import ARCHITECTURES, PAPER, Architecture
 from gcnfold_tf.errors import ModelError
 
 FORMAT_VERSION = 1
 CARD, KERAS, TFLITE = "card.json", "model.keras", "model.tflite"
-PAPER = "gcnfold-paper"
-DEFAULT_MODEL = PAPER
-MAX_LENGTH = {PAPER: 2000}
-"""The longest record that each architecture takes."""
+DEFAULT_MODEL = PAPER.name
 
 _PACKAGE = Path(__file__).parents[1]
 # The wheel holds the checkout's top-level folder inside the package.
@@ -51,6 +49,11 @@ class ModelFolder:
     path: Path
     card: Card
 
+    @property
+    def architecture(self) -> Architecture:
+        """What the network has to be given."""
+        return ARCHITECTURES[self.card.architecture]
+
     def content(self, name: str) -> bytes:
         """The bytes of `KERAS` or `TFLITE`, if they are those that the card describes."""
         try:
@@ -76,7 +79,7 @@ def open_model(model: str | os.PathLike[str] = DEFAULT_MODEL) -> ModelFolder:
             raise ModelError(f"{path}: format version {version} needs a newer gcnfold-tf")
         known = {each.name for each in dataclasses.fields(Card)}
         card = Card(**{name: value for name, value in fields.items() if name in known})
-        if card.architecture not in MAX_LENGTH:
+        if card.architecture not in ARCHITECTURES:
             raise ModelError(
                 f"{path}: architecture {card.architecture!r} is unknown to this release"
             )

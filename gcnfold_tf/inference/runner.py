@@ -5,12 +5,13 @@ from __future__ import annotations
 import threading
 
 import numpy as np
-from ai_edge_litert.interpreter import Interpreter, OpResolverType
+from ai_edge_litert.interpreter import Interpreter
 from numpy.typing import NDArray
 
 from gcnfold_tf.errors import ModelError
 from gcnfold_tf.graphs import Inputs
 from gcnfold_tf.inference.models import TFLITE, ModelFolder
+from gcnfold_tf.quiet import muted
 
 
 class LiteRunner:
@@ -18,12 +19,9 @@ class LiteRunner:
 
     def __init__(self, model: ModelFolder) -> None:
         try:
-            self._interpreter = Interpreter(
-                model_content=model.content(TFLITE),
-                num_threads=1,
-                experimental_op_resolver_type=OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES,
-            )
-            self._interpreter.allocate_tensors()
+            with muted():
+                self._interpreter = Interpreter(model_content=model.content(TFLITE), num_threads=1)
+                self._interpreter.allocate_tensors()
             self._run = self._interpreter.get_signature_runner()
         except (ValueError, RuntimeError) as error:
             raise ModelError(f"{model.path / TFLITE}: LiteRT cannot run it") from error

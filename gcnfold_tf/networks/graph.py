@@ -11,6 +11,24 @@ import tensorflow as tf
 from gcnfold_tf.graphs import PADDING
 from gcnfold_tf.networks.lstm import Shape
 
+SYMBOLS = " .()[]{}"
+"""Stage 1's classes. The first is padding."""
+
+
+def graph_inputs() -> dict[str, keras.KerasTensor]:
+    """The inputs that every Stage 1 has. `graphs.inputs_from_graphs` describes them."""
+    return {
+        "bases": keras.Input((None,), dtype="int32", name="bases"),
+        "edges": keras.Input((2,), dtype="int32", name="edges"),
+        "weights": keras.Input((), name="weights"),
+    }
+
+
+def with_symbols(inputs: dict[str, keras.KerasTensor], encoded: keras.KerasTensor) -> keras.Model:
+    """End a Stage 1 in the logits (B, L, 8) of each base's dot-bracket symbol."""
+    logits = keras.layers.Dense(len(SYMBOLS), name="symbols")(encoded)
+    return keras.Model(inputs, logits, name="stage1")
+
 
 @keras.saving.register_keras_serializable(package="gcnfold_tf")
 class Nodes(keras.layers.Layer):

@@ -43,7 +43,20 @@ class _GatheringGCSConv(GCSConv):
         return tf.reshape(self.activation(output), [1, -1, self.channels])
 
 
-_FORMS: dict[type, Any] = {BiLSTM: _BuiltInBiLSTM, GCSConv: _GatheringGCSConv}
+class _FlatDense(keras.layers.Dense):
+    """`Dense` without the dozen operators that work out the shapes of a product in three axes."""
+
+    def call(self, rows: tf.Tensor) -> tf.Tensor:
+        output = super().call(tf.reshape(rows, [-1, rows.shape[-1]]))
+        return output if rows.shape.rank == 2 else tf.reshape(output, [1, -1, self.units])
+
+
+_PER_RECORD = ("bases", "base_features")
+_FORMS: dict[type, Any] = {
+    BiLSTM: _BuiltInBiLSTM,
+    GCSConv: _GatheringGCSConv,
+    keras.layers.Dense: _FlatDense,
+}
 
 
 def _marked_lstm(name: str) -> Callable[..., Any]:
@@ -66,7 +79,9 @@ def tflite_from_model(model: keras.Model) -> bytes:
     clone = keras.models.clone_model(model, clone_function=for_tflite)
     clone.set_weights(model.get_weights())
     spec = {
-        name: tf.TensorSpec((1, None) if name == "bases" else each.shape, each.dtype, name)
+        name: tf.TensorSpec(
+            (1, *each.shape[1:]) if name in _PER_RECORD else each.shape, each.dtype, name
+        )
         for name, each in model.input.items()
     }
     module = tf.Module()

@@ -5,30 +5,24 @@ from __future__ import annotations
 import keras
 from keras import layers
 
-from gcnfold_tf.networks.graph import GCSConv, Nodes
+from gcnfold_tf.networks.graph import GCSConv, Nodes, graph_inputs, with_symbols
 from gcnfold_tf.networks.lstm import BiLSTM
 from gcnfold_tf.networks.pair_map import CandidateCells, OuterProduct, SampledBatchNorm
-
-SYMBOLS = " .()[]{}"
-"""Stage 1's classes. The first is padding."""
 
 
 def sequence_model(width: int, depth: int, dropout: float) -> keras.Model:
     """Stage 1: graphs to the logits (B, L, 8) of each base's dot-bracket symbol."""
-    bases = keras.Input((None,), dtype="int32", name="bases")
-    edges = keras.Input((2,), dtype="int32", name="edges")
-    weights = keras.Input((), name="weights")
-    one_hot, _, lengths = Nodes(name="nodes")(bases)
+    inputs = graph_inputs()
+    one_hot, _, lengths = Nodes(name="nodes")(inputs["bases"])
     states = layers.Conv1D(width, 3, padding="same", kernel_initializer="he_normal")(one_hot)
     for block in range(1, depth + 1):
         convolution = GCSConv(width, activation="gelu", kernel_initializer="he_normal")
-        states = convolution([states, edges, weights])
+        states = convolution([states, inputs["edges"], inputs["weights"]])
         # As in Keras's LSTM, a dropped feature stays dropped along the record.
         states = layers.SpatialDropout1D(dropout)(states)
         name = "encoded" if block == depth else f"lstm_{block}"
         states = BiLSTM(width // 2, name=name)(states, lengths)
-    logits = layers.Dense(len(SYMBOLS), name="symbols")(states)
-    return keras.Model({"bases": bases, "edges": edges, "weights": weights}, logits, name="stage1")
+    return with_symbols(inputs, states)
 
 
 def pair_model(stage1: keras.Model, filters: int, dropout: float) -> keras.Model:

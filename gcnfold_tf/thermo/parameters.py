@@ -20,6 +20,8 @@ from gcnfold_tf.rna import codes_from_sequence
 
 Table = NDArray[np.float64]
 
+THERMAL_ENERGY = (37 + RNA.K0) * RNA.GASCONST / 1000
+"""RT in kcal/mol."""
 MAX_LOOP = 30
 """The most unpaired bases in an interior loop or a bulge."""
 END = 5
@@ -59,10 +61,9 @@ class Weights(NamedTuple):
 def boltzmann_weights(softening: float, longest_hairpin: int) -> Weights:
     """Weights at 37 °C with dangles on both sides, every energy multiplied by `softening`."""
     sections = _sections()
-    thermal = (37 + RNA.K0) * RNA.GASCONST / 10  # in the file's unit, 0.01 kcal/mol
 
     def weight(energy: Table) -> Table:
-        return np.exp(-softening * energy / thermal)
+        return np.exp(-softening * energy / (100 * THERMAL_ENERGY))  # the file counts 0.01 kcal/mol
 
     def numbers(name: str) -> Table:
         return np.array(sections[name], np.float64)

@@ -52,8 +52,8 @@ def load(path: Path) -> tuple[Position, list[NDArray[Any]], list[NDArray[Any]]]:
 
 
 def refuse_to_abandon(run: Path, step: str, fingerprint: str) -> None:
-    """Starting a step anew would lose what either step has done, so both must have finished."""
-    positions = {path: load(path)[0] for path in sorted(run.glob("step?.npz"))}
+    """Starting a step anew would lose what the others have done, so all must have finished."""
+    positions = {path: load(path)[0] for path in sorted(run.glob("[!.]*.npz"))}
     own = positions.get(run / f"{step}.npz")
     if own is not None and own.fingerprint == fingerprint:
         return

@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from gcnfold_tf.architectures import Architecture
 from gcnfold_tf.errors import InputError, RecordError
 from gcnfold_tf.files import replacing
 from gcnfold_tf.formats.reading import PathLike, read_structures
-from gcnfold_tf.graphs import EDGE_FLOOR, Graph, graph_from_sequence
+from gcnfold_tf.graphs import Graph, graph_from_sequence
 from gcnfold_tf.progress import track
 from gcnfold_tf.rna import PairProbabilities, Record, Structure, codes_from_sequence
 from gcnfold_tf.training.settings import fingerprint
@@ -21,16 +23,18 @@ _ERRORS_SHOWN = 20
 
 
 class Example(NamedTuple):
-    """A graph and the structure that it should give."""
+    """A graph and the structure that it should give, or a teacher's probabilities in its place."""
 
     graph: Graph
     structure: Structure
+    taught: NDArray[np.float32] | None = None
 
 
 class Data(NamedTuple):
     """The examples of one run. `fingerprint` stands for their sequences and structures."""
 
     train: list[Example]
+    weights: NDArray[np.float64] | None
     validation: dict[str, list[Example]]
     fingerprint: str
 
@@ -62,12 +66,17 @@ def hold_out(records: list[Record], seed: int) -> tuple[list[Record], list[Recor
     )
 
 
-def examples_from_records(records: Sequence[Record], cache: Path) -> list[Example]:
+def examples_from_records(
+    records: Sequence[Record], architecture: Architecture, cache: Path
+) -> list[Example]:
     """Add the graphs. Their priors are kept in the folder `cache` for the next run."""
     sequences = [record.sequence for record in records]
-    path = cache / f"{fingerprint(sequences, EDGE_FLOOR, version('ViennaRNA'))}.npz"
+    path = cache / f"{fingerprint(sequences, architecture, version('ViennaRNA'))}.npz"
     if not path.exists():
-        priors = [graph_from_sequence(sequence).prior for sequence in track(sequences, "Priors")]
+        priors = [
+            graph_from_sequence(sequence, architecture).prior
+            for sequence in track(sequences, "Priors")
+        ]
         cache.mkdir(parents=True, exist_ok=True)
         with replacing(path) as draft, draft.open("wb") as stream:
             np.savez(
@@ -81,26 +90,6 @@ def examples_from_records(records: Sequence[Record], cache: Path) -> list[Exampl
             np.split(stored[name], stored["ends"][:-1]) for name in ("pairs", "values")
         )
     return [
-        Example(Graph(codes_from_sequence(record.sequence), prior), record.known)
+        Example(Graph(architecture, codes_from_sequence(record.sequence), prior), record.known)
         for record, prior in zip(records, map(PairProbabilities, pairs, values), strict=True)
     ]
-
-
-def batches_by_length(
-    examples: Sequence[Example], bases: int, random: np.random.Generator | None = None
-) -> list[list[Example]]:
-    """Group examples of like length, up to `bases` positions with the padding.
-
-    With `random`, both the groups and their order vary.
-    """
-    lengths = np.array([len(example.structure) for example in examples])
-    keys = lengths if random is None else lengths * random.uniform(0.97, 1.03, len(lengths))
-    batches: list[list[Example]] = []
-    longest = 0
-    for index in np.argsort(keys, kind="stable"):
-        longest = max(longest, lengths[index])
-        if not batches or longest * (len(batches[-1]) + 1) > bases:
-            batches.append([])
-            longest = lengths[index]
-        batches[-1].append(examples[index])
-    return batches if random is None else [batches[n] for n in random.permutation(len(batches))]

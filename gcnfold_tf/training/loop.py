@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import math
 import time
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,8 +18,9 @@ from gcnfold_tf.graphs import Inputs
 from gcnfold_tf.progress import track
 from gcnfold_tf.training import checkpoints
 from gcnfold_tf.training.board import Board
-from gcnfold_tf.training.examples import Example, batches_by_length
-from gcnfold_tf.training.objectives import Objective, Output, Verdict
+from gcnfold_tf.training.examples import Example
+from gcnfold_tf.training.objectives import Array, Objective, Output, Verdict
+from gcnfold_tf.training.sampling import Sampler, group_by_length
 from gcnfold_tf.training.settings import Settings
 
 _WARM_UP_SHARE, _MOST_WARM_UP_STEPS = 0.05, 300
@@ -31,7 +33,7 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class Step:
-    """One of the two training steps. Its checkpoint and logs go in the folder `run`."""
+    """One spell of training, on one objective. Its checkpoint and logs go in the folder `run`."""
 
     name: str
     model: keras.Model
@@ -45,44 +47,49 @@ class Step:
         self._checkpoint = self.run / f"{self.name}.npz"
         self._position = checkpoints.Position(self.fingerprint)
         self._best = self.model.get_weights()
-        self._optimizer = keras.optimizers.Adam(beta_2=0.99, global_clipnorm=1.0)
+        self._optimizer = _optimizer(self.settings)
         self._optimizer.build(self.model.trainable_variables)
         self._variables = [*self.model.variables, *self._optimizer.variables]
-        spec = {k: tf.TensorSpec(v.shape, v.dtype) for k, v in self.model.input.items()}
-        self._predict = tf.function(lambda inputs: self.model(inputs), input_signature=[spec])
+        self._predict = predictor(self.model)
+        spec = _input_spec(self.model)
         labels = self.objective.label_spec
         rate = tf.TensorSpec((), tf.float32)
         self._learn = tf.function(self._descend, input_signature=[spec, labels, rate])
 
-    def train(self, train: list[Example], validation: dict[str, list[Example]]) -> int:
-        """Train or resume. Leaves the model with its best weights, and gives their epoch."""
+    def train(self, sampler: Sampler, validation: dict[str, list[Example]]) -> None:
+        """Train or resume. Leaves the model with its best weights."""
         self._resume()
         position = self._position
         if not position.finished:
             board = Board(self.run / "logs" / f"{self.name}-{self.fingerprint}")
             while position.epoch < self.epochs:
                 started = time.monotonic()
-                loss = self._epoch(train, board)
-                verdict = self.objective.judge(self.outputs(validation))
+                loss = self._epoch(sampler, board)
+                verdict = self._end_epoch(validation)
                 board.validation(position.steps, verdict)
-                self._end_epoch(verdict)
                 scores = ", ".join(f"{name} {value:.4g}" for name, value in verdict.scalars.items())
                 log.info(
                     f"{self.name}, epoch {position.epoch}/{self.epochs}: loss {loss:.4g}; "
                     f"validation {scores}; {time.monotonic() - started:.0f} s"
                 )
         self.model.set_weights(self._best)
-        return position.best_epoch
+
+    @property
+    def best_epoch(self) -> int:
+        """The epoch whose weights are kept."""
+        return self._position.best_epoch
 
     def outputs(self, sets: dict[str, list[Example]]) -> list[list[Output]]:
         """Run the model on each batch of each set."""
 
-        def run(batch: list[Example]) -> Output:
-            inputs, labels = self.objective.arrays(batch)
-            return Output(batch, labels, self._predict(self._used(inputs)).numpy())
+        def run(examples: list[Example]) -> Iterator[Output]:
+            lengths = [len(example.structure) for example in examples]
+            for group in group_by_length(lengths, self.settings.batch_bases):
+                batch = [examples[index] for index in group]
+                inputs, labels = self.objective.arrays(batch)
+                yield Output(batch, labels, self._predict(inputs))
 
-        size = self.settings.batch_bases
-        return [list(map(run, batches_by_length(each, size))) for each in sets.values()]
+        return [list(run(examples)) for examples in sets.values()]
 
     def _resume(self) -> None:
         if not self._checkpoint.exists():
@@ -94,22 +101,22 @@ class Step:
                 variable.assign(value)
             log.info(f"{self.name}: {position.epoch} of {self.epochs} epochs are already done")
 
-    def _epoch(self, examples: list[Example], board: Board) -> float:
+    def _epoch(self, sampler: Sampler, board: Board) -> float:
         """Train on the rest of the current epoch, and give the mean loss."""
         position = self._position
-        random = np.random.default_rng([self.settings.seed, position.epoch])
-        batches = batches_by_length(examples, self.settings.batch_bases, random)
+        batches = sampler.epoch(position.epoch)
         losses: list[float] = []
         saved = marked = time.monotonic()
         bases = 0
         title = f"{self.name}, epoch {position.epoch + 1}/{self.epochs}"
-        for batch in track(batches[position.batch :], title):
+        for make_batch in track(batches[position.batch :], title):
             if time.monotonic() - saved > _SECONDS_A_CHECKPOINT:
                 self._save()
                 saved = time.monotonic()
             rate = self._learning_rate(len(batches))
+            batch = make_batch()
             inputs, labels = self.objective.arrays(batch)
-            losses.append(float(self._learn(self._used(inputs), labels, rate)))
+            losses.append(float(self._learn(_used(self.model, inputs), labels, rate)))
             if not math.isfinite(losses[-1]):
                 raise InputError(f"{title}: the loss is not finite; try a lower --learning-rate")
             position.batch += 1
@@ -141,10 +148,10 @@ class Step:
         self._optimizer.apply(tape.gradient(loss, self.model.trainable_variables))
         return loss
 
-    def _used(self, inputs: Inputs) -> Inputs:
-        return {name: inputs[name] for name in self.model.input}
-
-    def _end_epoch(self, verdict: Verdict) -> None:
+    def _end_epoch(self, validation: dict[str, list[Example]]) -> Verdict:
+        latest = self.model.get_weights()
+        self._optimizer.finalize_variable_values(self.model.trainable_variables)  # the average
+        verdict = self.objective.judge(self.outputs(validation))
         position = self._position
         position.epoch, position.batch = position.epoch + 1, 0
         position.finished = position.epoch == self.epochs
@@ -157,8 +164,40 @@ class Step:
             position.stale_epochs += 1
             if position.stale_epochs % _PATIENCE == 0:
                 position.slowdown *= _SLOWDOWN
+        self.model.set_weights(latest)
         self._save()
+        return verdict
 
     def _save(self) -> None:
         current = [variable.numpy() for variable in self._variables]
         checkpoints.save(self._checkpoint, self._position, current, self._best)
+
+
+def predictor(model: keras.Model) -> Callable[[Inputs], Array]:
+    """A compiled function from a batch of any size to the model's logits."""
+    run = tf.function(lambda inputs: model(inputs), input_signature=[_input_spec(model)])
+    return lambda inputs: run(_used(model, inputs)).numpy()
+
+
+def _input_spec(model: keras.Model) -> dict[str, tf.TensorSpec]:
+    return {name: tf.TensorSpec(each.shape, each.dtype) for name, each in model.input.items()}
+
+
+def _used(model: keras.Model, inputs: Inputs) -> Inputs:
+    return {name: inputs[name] for name in model.input}
+
+
+def _optimizer(settings: Settings) -> keras.Optimizer:
+    shared = {
+        "global_clipnorm": 1.0,
+        "weight_decay": settings.weight_decay or None,
+        "use_ema": settings.averaging > 0,
+        "ema_momentum": settings.averaging,
+    }
+    if settings.optimizer == "adam":
+        return keras.optimizers.Adam(beta_2=0.99, **shared)
+    # Muon evens out the directions of a matrix's update, and a single column has only one.
+    columns = ["gate", "change", "logits"]
+    return keras.optimizers.Muon(
+        adam_beta_2=0.99, adam_weight_decay=None, exclude_layers=columns, **shared
+    )

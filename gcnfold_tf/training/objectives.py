@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from gcnfold_tf.brackets import brackets_from_structure
 from gcnfold_tf.evaluation.scores import mean_scores, score
 from gcnfold_tf.graphs import Inputs, inputs_from_graphs
-from gcnfold_tf.inference.decoding import probabilities_from_logits, symmetric_argmax
-from gcnfold_tf.networks.paper import SYMBOLS
+from gcnfold_tf.inference.decoding import decode, probabilities_from_logits
+from gcnfold_tf.networks.graph import SYMBOLS
 from gcnfold_tf.rna import PairProbabilities
 from gcnfold_tf.training.examples import Example
 from gcnfold_tf.training.settings import THRESHOLDS
@@ -92,6 +92,8 @@ class PairObjective:
     """Step 2: the candidate pairs, by binary cross-entropy with `weight` on the true ones."""
 
     weight: float
+    crossing: float = 0.0
+    """As `decode` takes it. The check is slow, so it is left for the last validation."""
     label_spec = tf.TensorSpec((None,), tf.float32)
 
     def arrays(self, batch: Batch) -> tuple[Inputs, Array]:
@@ -101,33 +103,38 @@ class PairObjective:
         for row, example in zip(partners, batch, strict=True):
             row[: len(example.structure)] = example.structure.partners
         first, second = inputs["candidates"].T
-        return inputs, (partners.ravel()[first] == second % length).astype(np.float32)
+        labels = (partners.ravel()[first] == second % length).astype(np.float32)
+        for number, example in enumerate(batch):
+            if example.taught is not None:
+                labels[first // length == number] = example.taught
+        return inputs, labels
 
     def loss(self, labels: tf.Tensor, logits: tf.Tensor) -> tf.Tensor:
         # The weight multiplies the best odds by itself. Adding that here leaves the network's own
         # output a probability, on which ε has a meaning.
         shifted = logits[:, 0] + math.log(self.weight)
-        return tf.reduce_mean(
-            tf.nn.weighted_cross_entropy_with_logits(labels, shifted, self.weight)
-        )
+        losses = tf.nn.weighted_cross_entropy_with_logits(labels, shifted, self.weight)
+        return tf.math.divide_no_nan(tf.reduce_sum(losses), tf.cast(tf.size(losses), tf.float32))
 
     def judge(self, outputs: list[list[Output]]) -> Verdict:
         """Choose the ε with the best F1, each set counting the same."""
         sets = [_probabilities(batches) for batches in outputs]
         by_threshold = {
-            threshold: mean_scores(
+            threshold: [
                 mean_scores(
-                    score(known, symmetric_argmax(len(known), scored, threshold))
-                    for (_, known), scored in examples
+                    score(known, decode(len(known), scored, threshold, self.crossing))
+                    for (_, known, _), scored in examples
                 )
                 for examples in sets
-            )
+            ]
             for threshold in THRESHOLDS
         }
-        threshold, best = max(by_threshold.items(), key=lambda item: item[1].f1)
-        pictured = sets[0][:: math.ceil(len(sets[0]) / _PICTURES)]
-        loss = _mean_loss(self, outputs)
-        return Verdict(best.f1, {"loss": loss, **best._asdict(), "threshold": threshold}, pictured)
+        threshold = max(THRESHOLDS, key=lambda each: mean_scores(by_threshold[each]).f1)
+        best = mean_scores(by_threshold[threshold])
+        scalars = {"loss": _mean_loss(self, outputs), **best._asdict(), "threshold": threshold}
+        if len(sets) > 1:
+            scalars |= {f"f1_{n}": each.f1 for n, each in enumerate(by_threshold[threshold], 1)}
+        return Verdict(best.f1, scalars, sets[0][:: math.ceil(len(sets[0]) / _PICTURES)])
 
 
 def _mean_loss(objective: Objective, outputs: list[list[Output]]) -> float:

@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
-import dataclasses
 import logging
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from itertools import chain, compress
 from pathlib import Path
 from typing import Any, Literal
 
 from filelock import FileLock, Timeout
 from threadpoolctl import threadpool_limits
 
+from gcnfold_tf.architectures import ARCHITECTURES, Architecture
 from gcnfold_tf.errors import InputError
+from gcnfold_tf.formats.families import read_families, with_families
 from gcnfold_tf.formats.reading import PathLike
 from gcnfold_tf.inference import models
 from gcnfold_tf.inference.workers import usable_cores
 from gcnfold_tf.rna import Record
 from gcnfold_tf.training import demo as demonstration
 from gcnfold_tf.training.examples import Data, examples_from_records, hold_out, read_sets
-from gcnfold_tf.training.settings import SHAPE, STAGE1, Settings, fingerprint
+from gcnfold_tf.training.sampling import sampling_weights
+from gcnfold_tf.training.settings import DEFAULTS, SHAPE, STAGE1, Settings, fingerprint
 from gcnfold_tf.training.startup import start_tensorflow
 
 Steps = Literal["1", "2", "both"]
@@ -35,7 +40,8 @@ def fit(
     validation: Sequence[PathLike] = (),
     *,
     demo: bool = False,
-    architecture: str = models.DEFAULT_MODEL,
+    model: str = models.DEFAULT_MODEL,
+    families: PathLike | None = None,
     init: PathLike | None = None,
     step: Steps = "both",
     jobs: int | None = None,
@@ -50,8 +56,8 @@ def fit(
     output = Path(output).resolve()
     run = output.with_name(f"{output.name}.run")
     _check_output(output)
-    if architecture not in models.MAX_LENGTH:
-        raise InputError(f"--model must be one of {', '.join(models.MAX_LENGTH)}")
+    if model not in ARCHITECTURES:
+        raise InputError(f"--model must be one of {', '.join(ARCHITECTURES)}")
     if demo == bool(train):
         raise InputError("give either --train or --demo")
     start = None if init is None else models.open_model(init)
@@ -59,54 +65,62 @@ def fit(
         raise InputError("--init fine-tunes a whole model, which is step 2")
     if start is None and step == "2" and not (run / STAGE1).exists():
         raise InputError(f"step 2 needs {run / STAGE1}: run step 1 first, or give --init")
-    architecture = architecture if start is None else start.card.architecture
-    settings = _settings(demonstration.SETTINGS if demo else {}, start, changes)
+    architecture = ARCHITECTURES[model] if start is None else start.architecture
+    settings = _settings(architecture, demonstration.SETTINGS if demo else {}, start, changes)
 
-    limit = models.MAX_LENGTH[architecture]
-    sources = read_sets(train, limit)
+    sources = read_sets(train, architecture.max_length)
     if demo:
         sources = {"demo": demonstration.demo_records(_DEMO_RECORDS, settings.seed)}
-    records = [record for each in sources.values() for record in each]
-    judged = read_sets(validation, limit)
+    records = with_families(chain(*sources.values()), read_families(families))
+    judged = read_sets(validation, architecture.max_length)
     if not judged:
         records, judged["held out"] = hold_out(records, settings.seed)
         log.info(f"validating on {len(judged['held out'])} records held out of the training data")
 
-    run.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(run / "lock").acquire(blocking=False)
-    except Timeout:
-        raise InputError(f"another process is training into {output}") from None
-    with lock:
-        data = _data(records, judged, run / "priors")
+    with _locked(run):
+        data = _data(records, judged, architecture, settings, run / "priors")
         log.info(f"watch with: tensorboard --logdir {run / 'logs'}")
         start_tensorflow(jobs or usable_cores())
         from gcnfold_tf.training import saving, steps
 
+        trainer = steps.Trainer(architecture, data, settings, run)
         # The LSTM's gradient multiplies matrices too small to share out.
         with threadpool_limits(1, "blas"):
             if start is None and step != "2":
-                steps.train_stage1(data, settings, run)
+                trainer.train_stage1()
                 if step == "1":
                     return run / STAGE1
             if start is None:
-                model, settings = steps.attach_stage2(saving.load_keras(run / STAGE1), settings)
+                stage1 = saving.load_keras(run / STAGE1)
+                trainer = replace(trainer, settings=steps.with_sizes_of(stage1, settings))
+                network = trainer.attach_stage2(stage1, settings.seed)
             else:
-                model = saving.load_keras(start)
-            scores = steps.train_pairs(model, data, settings, run)
+                network = saving.load_keras(start)
+            teachers = trainer.train_teachers()
+            if start is not None and settings.scrambles and not teachers:
+                teachers = [saving.load_keras(start)]
+            scores = trainer.train_pairs(network, teachers)
         described = {"train": _sizes(sources), "validation": _sizes(judged)}
         saving.write_model(
-            model,
+            network,
             output,
             run,
-            architecture=architecture,
-            threshold=scores["threshold"],
-            settings=settings.without(),
+            architecture=architecture.name,
+            threshold=scores.pop("threshold"),
+            settings=trainer.settings.without(),
             data=described if start is None else {**described, "init": start.card.data},
             command=command,
-            scores={"validation": {k: round(v, 4) for k, v in scores.items() if k != "threshold"}},
+            scores={"validation": {name: round(value, 4) for name, value in scores.items()}},
         )
     return output
+
+
+def _locked(run: Path) -> AbstractContextManager[object]:
+    run.mkdir(parents=True, exist_ok=True)
+    try:
+        return FileLock(run / "lock").acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"another process is training in {run}") from None
 
 
 def _check_output(output: Path) -> None:
@@ -117,27 +131,45 @@ def _check_output(output: Path) -> None:
 
 
 def _settings(
-    defaults: Mapping[str, Any], start: models.ModelFolder | None, changes: Mapping[str, Any]
+    architecture: Architecture,
+    preset: Mapping[str, Any],
+    start: models.ModelFolder | None,
+    changes: Mapping[str, Any],
 ) -> Settings:
     built_in: dict[str, Any] = {}
     if start is not None:
-        built_in = {name: start.card.settings[name] for name in SHAPE} | {"stage1_epochs": 0}
+        # The model itself teaches the scrambles, which keeps what it knows from being forgotten.
+        preset = {**preset, "teachers": 0}
+        built_in = {k: v for k, v in start.card.settings.items() if k in SHAPE}
+        built_in["stage1_epochs"] = 0
     for name in built_in.keys() & changes.keys():
         if changes[name] != built_in[name]:
             raise InputError(f"--{name.replace('_', '-')} cannot be changed with --init")
-    return dataclasses.replace(Settings(), **{**defaults, **changes, **built_in})
+    settings = replace(DEFAULTS[architecture.name], **{**preset, **changes, **built_in})
+    if start is None and settings.scrambles and not settings.teachers:
+        raise InputError("--scrambles needs --teachers or --init")
+    return settings
 
 
-def _data(train: list[Record], validation: Sets, cache: Path) -> Data:
-    examples = [e for e in examples_from_records(train, cache) if len(e.graph.candidates())]
-    if not examples:
+def _data(
+    train: list[Record],
+    validation: Sets,
+    architecture: Architecture,
+    settings: Settings,
+    cache: Path,
+) -> Data:
+    examples = examples_from_records(train, architecture, cache)
+    usable = [len(example.graph.candidates()) > 0 for example in examples]
+    if not any(usable):
         raise InputError("no training record has two bases that can pair")
+    weights = sampling_weights(list(compress(train, usable)), settings)
     content = [
         [(record.sequence, record.known.partners.tolist()) for record in each]
         for each in (train, *validation.values())
     ]
-    judged = {name: examples_from_records(each, cache) for name, each in validation.items()}
-    return Data(examples, judged, fingerprint(content))
+    mark = fingerprint(content, weights is not None and weights.round(9).tolist())
+    judged = {k: examples_from_records(each, architecture, cache) for k, each in validation.items()}
+    return Data(list(compress(examples, usable)), weights, judged, mark)
 
 
 def _sizes(sets: Sets) -> list[dict[str, Any]]:

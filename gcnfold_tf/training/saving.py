@@ -11,11 +11,11 @@ from typing import Any
 
 import keras
 
-import gcnfold_tf.networks.paper  # noqa: F401  # registers the layers
 from gcnfold_tf.errors import ModelError
 from gcnfold_tf.inference.models import KERAS, TFLITE, Card, ModelFolder
+from gcnfold_tf.networks import paper, sparse  # noqa: F401  # they register their layers
 from gcnfold_tf.networks.lite import tflite_from_model
-from gcnfold_tf.training.startup import muted
+from gcnfold_tf.quiet import muted
 
 
 def load_keras(source: ModelFolder | Path) -> keras.Model:

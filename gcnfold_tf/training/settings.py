@@ -1,33 +1,50 @@
-"""What a training run can be told. The defaults are the published GCNfold's."""
+"""What a training run can be told."""
 
 from __future__ import annotations
 
 import dataclasses
 import hashlib
 import json
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from gcnfold_tf.architectures import PAPER, SPARSE
 from gcnfold_tf.errors import InputError
 
 Schedule = Literal["plateau", "cosine"]
 STAGE1 = "stage1.keras"
 THRESHOLDS = (0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6)
 """The values of ε to choose from."""
-SHAPE = ("width", "depth", "filters", "lstm_dropout", "map_dropout")
+Optimizer = Literal["adam", "muon"]
+SHAPE = ("width", "depth", "filters", "lstm_dropout", "map_dropout", "pair_width", "pair_depth")
 """The settings that are built into a model."""
+_RULES: list[tuple[str, Callable[[float], bool], str]] = [
+    ("an even number from 2", lambda x: x >= 2 and x % 2 == 0, "width"),
+    ("at least 0 and below 1", lambda x: 0 <= x < 1, "lstm_dropout map_dropout averaging"),
+    ("between 0 and 1", lambda x: 0 <= x <= 1, "balance mutations probing"),
+    ("0 or more", lambda x: 0 <= x < 2**32, "stage1_epochs seed weight_decay scrambles teachers"),
+    (
+        "above 0",
+        lambda x: 0 < x < 2**32,
+        "depth filters pair_width pair_depth pair_weight epochs learning_rate batch_bases "
+        "emphasis teacher_epochs",
+    ),
+]
 
 
 @dataclass(frozen=True)
 class Settings:
-    """The network's sizes and the schedule. `gcnfold fit --help` explains each."""
+    """Sizes, schedule and data, by default the paper's. `gcnfold fit --help` explains each."""
 
     width: int = 128
     depth: int = 4
     filters: int = 64
     lstm_dropout: float = 0.25
     map_dropout: float = 0.3
+    pair_width: int = 48
+    pair_depth: int = 4
     pair_weight: float = 100.0
     stage1_epochs: int = 60
     epochs: int = 60
@@ -35,28 +52,52 @@ class Settings:
     schedule: Schedule = "plateau"
     batch_bases: int = 2000
     seed: int = 0
+    optimizer: Optimizer = "adam"
+    weight_decay: float = 0.0
+    averaging: float = 0.0
+    balance: float = 0.0
+    emphasise: str = ""
+    emphasis: float = 3.0
+    mutations: float = 0.0
+    probing: float = 0.0
+    scrambles: float = 0.0
+    teachers: int = 1
+    teacher_epochs: int = 3
 
     def __post_init__(self) -> None:
-        rules: dict[str, tuple[list[str], Callable[[float], bool]]] = {
-            "an even number from 2": (["width"], lambda value: value >= 2 and value % 2 == 0),
-            "at least 0 and below 1": (
-                ["lstm_dropout", "map_dropout"],
-                lambda value: 0 <= value < 1,
-            ),
-            "0 or more": (["stage1_epochs", "seed"], lambda value: 0 <= value < 2**32),
-            "above 0": (
-                ["depth", "filters", "pair_weight", "epochs", "learning_rate", "batch_bases"],
-                lambda value: 0 < value < float("inf"),
-            ),
-        }
-        for wanted, (names, holds) in rules.items():
-            for name in names:
+        for wanted, holds, names in _RULES:
+            for name in names.split():
                 if not holds(value := getattr(self, name)):
                     raise InputError(f"--{name.replace('_', '-')} must be {wanted}, not {value}")
+        try:
+            re.compile(self.emphasise)
+        except re.error as error:
+            raise InputError(f"--emphasise is not a regular expression: {error}") from error
 
     def without(self, *names: str) -> dict[str, Any]:
         """The other settings, by name."""
         return {k: value for k, value in dataclasses.asdict(self).items() if k not in names}
+
+
+DEFAULTS = {
+    PAPER.name: Settings(),
+    SPARSE.name: Settings(
+        width=96,
+        depth=2,
+        lstm_dropout=0.0,
+        pair_weight=1.0,
+        stage1_epochs=0,
+        epochs=20,
+        learning_rate=3e-3,
+        schedule="cosine",
+        batch_bases=1500,
+        optimizer="muon",
+        weight_decay=0.05,
+        balance=0.5,
+        probing=0.1,
+        scrambles=1.0,
+    ),
+}
 
 
 def fingerprint(*parts: object) -> str:

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import os
-import sys
-from collections.abc import Iterator
-from pathlib import Path
+
+from gcnfold_tf.quiet import muted
 
 
 def start_tensorflow(jobs: int) -> None:
@@ -21,18 +20,3 @@ def start_tensorflow(jobs: int) -> None:
             tf.config.threading.set_intra_op_parallelism_threads(jobs)
             tf.config.threading.set_inter_op_parallelism_threads(jobs)
         tf.constant(0)
-
-
-@contextlib.contextmanager
-def muted() -> Iterator[None]:
-    """Discard standard error, where TensorFlow's C++ code logs before it reads any setting."""
-    sys.stderr.flush()
-    original = os.dup(2)
-    with Path(os.devnull).open("w") as nowhere:
-        os.dup2(nowhere.fileno(), 2)
-    try:
-        yield
-    finally:
-        sys.stderr.flush()
-        os.dup2(original, 2)
-        os.close(original)

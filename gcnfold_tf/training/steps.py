@@ -3,58 +3,128 @@
 from __future__ import annotations
 
 import hashlib
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
 import keras
 import numpy as np
+from scipy.special import expit
 
+from gcnfold_tf.architectures import Architecture
 from gcnfold_tf.files import replacing
-from gcnfold_tf.networks import paper
+from gcnfold_tf.graphs import Graph, inputs_from_graphs
+from gcnfold_tf.networks import paper, sparse
 from gcnfold_tf.training import calibration, checkpoints
 from gcnfold_tf.training.examples import Data
-from gcnfold_tf.training.loop import Step
-from gcnfold_tf.training.objectives import PairObjective, SymbolObjective
+from gcnfold_tf.training.loop import Step, predictor
+from gcnfold_tf.training.objectives import Array, Objective, PairObjective, SymbolObjective
+from gcnfold_tf.training.sampling import Sampler, Teacher
 from gcnfold_tf.training.settings import STAGE1, Settings, fingerprint
 
-_ONLY_STEP2 = ("filters", "map_dropout", "pair_weight", "epochs")
+_TEACHING = ("scrambles", "teachers", "teacher_epochs")
+_PAIRS = ("filters", "map_dropout", "pair_width", "pair_depth", "pair_weight")
 
 
-def train_stage1(data: Data, settings: Settings, run: Path) -> None:
-    """Step 1: learn dot-bracket symbols, and save the model as `STAGE1` in `run`."""
-    keras.utils.set_random_seed(settings.seed)
-    model = paper.sequence_model(settings.width, settings.depth, settings.lstm_dropout)
-    name = fingerprint(data.fingerprint, settings.without(*_ONLY_STEP2))
-    checkpoints.refuse_to_abandon(run, "step1", name)
-    step = Step("step1", model, SymbolObjective(), settings.stage1_epochs, settings, run, name)
-    step.train(data.train, data.validation)
-    with replacing(run / STAGE1) as draft:
-        model.save(draft)
+@dataclass(frozen=True)
+class Trainer:
+    """Trains models of one architecture on one set of data. Checkpoints go in the folder `run`."""
+
+    architecture: Architecture
+    data: Data
+    settings: Settings
+    run: Path
+
+    def train_stage1(self) -> None:
+        """Step 1: learn dot-bracket symbols, and save the model as `STAGE1` in `run`."""
+        settings = self.settings
+        model = self._new_stage1(settings.seed)
+        inputs = settings.without("epochs", *_PAIRS, *_TEACHING)
+        self._train(
+            "step1", model, SymbolObjective(), settings.stage1_epochs, inputs, settings.seed
+        )
+        with replacing(self.run / STAGE1) as draft:
+            model.save(draft)
+
+    def attach_stage2(self, stage1: keras.Model, seed: int) -> keras.Model:
+        """Stage 1 with an untrained Stage 2 in the place of its symbols."""
+        # The names of loaded layers can clash with those that this process gives to new ones.
+        rebuilt = self._new_stage1(seed)
+        rebuilt.set_weights(stage1.get_weights())
+        keras.utils.set_random_seed(seed)
+        if self.architecture.sparse:
+            return sparse.pair_model(rebuilt, self.settings.pair_width, self.settings.pair_depth)
+        return paper.pair_model(rebuilt, self.settings.filters, self.settings.map_dropout)
+
+    def train_teachers(self) -> list[keras.Model]:
+        """Networks that are trained too briefly to have learned families by heart."""
+        settings, teachers = self.settings, []
+        for number in range(1, settings.teachers + 1 if settings.scrambles else 0):
+            seed = (settings.seed + number) % 2**32
+            model = self.attach_stage2(self._new_stage1(seed), seed)
+            inputs = settings.without("stage1_epochs", "epochs", "scrambles", "teachers")
+            objective = PairObjective(settings.pair_weight)
+            self._train(f"teacher{number}", model, objective, settings.teacher_epochs, inputs, seed)
+            teachers.append(model)
+        return teachers
+
+    def train_pairs(self, model: keras.Model, teachers: list[keras.Model]) -> dict[str, float]:
+        """Step 2: fine-tune a whole network on pairs and calibrate it. Gives its scores and ε."""
+        settings = self.settings
+        objective = PairObjective(settings.pair_weight)
+        inputs = settings.without("stage1_epochs"), list(map(_digest, [model, *teachers]))
+        teacher = _ensemble(teachers) if teachers else None
+        step = self._train(
+            "step2", model, objective, settings.epochs, inputs, settings.seed, teacher
+        )
+        outputs = list(chain(*step.outputs(self.data.validation)))
+        logits = np.concatenate([output.logits[:, 0] for output in outputs])
+        labels = np.concatenate([output.labels for output in outputs])
+        calibration.apply_line(model, *calibration.fit_line(logits, labels))
+        objective.crossing = self.architecture.crossing
+        scores = objective.judge(step.outputs(self.data.validation)).scalars
+        return {k: v for k, v in scores.items() if k != "loss"} | {"epoch": step.best_epoch}
+
+    def _new_stage1(self, seed: int) -> keras.Model:
+        keras.utils.set_random_seed(seed)
+        build = sparse.sequence_model if self.architecture.sparse else paper.sequence_model
+        return build(self.settings.width, self.settings.depth, self.settings.lstm_dropout)
+
+    def _train(
+        self,
+        name: str,
+        model: keras.Model,
+        objective: Objective,
+        epochs: int,
+        inputs: object,
+        seed: int,
+        teacher: Teacher | None = None,
+    ) -> Step:
+        """Run or resume one step. `inputs` is what its result depends on besides the data."""
+        mark = fingerprint(self.data.fingerprint, self.architecture.name, inputs)
+        checkpoints.refuse_to_abandon(self.run, name, mark)
+        step = Step(name, model, objective, epochs, self.settings, self.run, mark)
+        sampler = Sampler(self.data.train, self.data.weights, self.settings, seed, teacher)
+        step.train(sampler, self.data.validation)
+        return step
 
 
-def train_pairs(model: keras.Model, data: Data, settings: Settings, run: Path) -> dict[str, float]:
-    """Step 2: fine-tune a whole network on pairs and calibrate it. Gives its scores and ε."""
-    name = fingerprint(data.fingerprint, settings.without("stage1_epochs"), _digest(model))
-    checkpoints.refuse_to_abandon(run, "step2", name)
-    objective = PairObjective(settings.pair_weight)
-    step = Step("step2", model, objective, settings.epochs, settings, run, name)
-    epoch = step.train(data.train, data.validation)
-    outputs = list(chain(*step.outputs(data.validation)))
-    logits = np.concatenate([output.logits[:, 0] for output in outputs])
-    labels = np.concatenate([output.labels for output in outputs])
-    calibration.apply_line(model, *calibration.fit_line(logits, labels))
-    scores = objective.judge(step.outputs(data.validation)).scalars
-    return {name: value for name, value in scores.items() if name != "loss"} | {"epoch": epoch}
-
-
-def attach_stage2(stage1: keras.Model, settings: Settings) -> tuple[keras.Model, Settings]:
-    """Stage 1 with an untrained Stage 2, and the settings with the sizes that Stage 1 has."""
-    keras.utils.set_random_seed(settings.seed)
-    model = paper.pair_model(stage1, settings.filters, settings.map_dropout)
+def with_sizes_of(stage1: keras.Model, settings: Settings) -> Settings:
+    """The settings with the sizes that a saved Stage 1 has."""
     dropouts = [x.rate for x in stage1.layers if isinstance(x, keras.layers.SpatialDropout1D)]
     width = stage1.get_layer("encoded").output.shape[-1]
-    return model, replace(settings, width=width, depth=len(dropouts), lstm_dropout=dropouts[0])
+    return replace(settings, width=width, depth=len(dropouts), lstm_dropout=dropouts[0])
+
+
+def _ensemble(models: list[keras.Model]) -> Teacher:
+    predictors = list(map(predictor, models))
+
+    def teach(graphs: list[Graph]) -> list[Array]:
+        inputs = inputs_from_graphs(graphs)
+        mean = np.mean([expit(predict(inputs)[:, 0]) for predict in predictors], axis=0)
+        return np.split(mean, np.cumsum([len(graph.candidates()) for graph in graphs])[:-1])
+
+    return teach
 
 
 def _digest(model: keras.Model) -> str:

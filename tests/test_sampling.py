@@ -1,0 +1,57 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gcnfold_tf import Record
+from gcnfold_tf.architectures import SPARSE
+from gcnfold_tf.rna import codes_from_sequence
+from gcnfold_tf.training.demo import demo_records
+from gcnfold_tf.training.examples import examples_from_records
+from gcnfold_tf.training.objectives import PairObjective
+from gcnfold_tf.training.sampling import Sampler, group_by_length, sampling_weights
+from gcnfold_tf.training.scrambles import scramble
+from gcnfold_tf.training.settings import Settings
+
+
+@given(st.lists(st.integers(1, 500), min_size=1))
+def test_groups_hold_each_index_once_within_the_budget(lengths):
+    lengths = np.array(lengths)
+    groups = group_by_length(lengths, 400, np.random.default_rng(0))
+    assert sorted(np.concatenate(groups)) == list(range(len(lengths)))
+    assert all(len(group) == 1 or len(group) * lengths[group].max() <= 400 for group in groups)
+
+
+def test_weights_even_out_families_and_keep_the_share_of_the_rest():
+    families = ["a", "a", "a", "b", "", ""]
+    records = [Record(f"r{n}", "ACGU", family=family) for n, family in enumerate(families)]
+    weights = sampling_weights(records, Settings(balance=1, emphasise="^r5", emphasis=4))
+    assert weights == pytest.approx([1 / 3, 1 / 3, 1 / 3, 1, 1 / 2, 2])
+    assert sampling_weights(records, Settings()) is None
+
+
+def test_a_scramble_keeps_the_pairs_and_the_unpaired_bases():
+    (record,) = demo_records(1, seed=3)
+    bases = codes_from_sequence(record.sequence)
+    scrambled = scramble(bases, record.known, 1, np.random.default_rng(0))
+    assert not np.array_equal(scrambled, bases)
+    for places in record.known.pairs, record.known.partners < 0:
+        assert sorted(scrambled[places].tolist()) == sorted(bases[places].tolist())
+
+
+def test_an_epoch_follows_the_weights_and_adds_taught_scrambles(tmp_path):
+    examples = examples_from_records(demo_records(8, seed=1), SPARSE, tmp_path)
+
+    def teacher(graphs):
+        return [np.full(len(graph.candidates()), 0.25, np.float32) for graph in graphs]
+
+    weights = np.array([5.0, 3, 0, 0, 0, 0, 0, 0])
+    sampler = Sampler(examples, weights, Settings(scrambles=0.5), 0, teacher)
+    epoch = [example for batch in sampler.epoch(0) for example in batch()]
+    real = Counter(id(example) for example in epoch if example.taught is None)
+    assert (real, len(epoch)) == ({id(examples[0]): 5, id(examples[1]): 3}, 12)
+    _, labels = PairObjective(1).arrays(epoch)
+    taught = sum(len(example.taught) for example in epoch if example.taught is not None)
+    assert np.count_nonzero(labels == 0.25) == taught
