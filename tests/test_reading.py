@@ -1,6 +1,5 @@
 import gzip
 import io
-import logging
 import textwrap
 
 import numpy as np
@@ -109,8 +108,7 @@ def test_structures_wrapped_at_any_width(tmp_path_factory, data, sequence, width
     assert contents(path) == [("x", sequence, marks)] * 2
 
 
-def test_gaps_go_with_one_notice(save, caplog, monkeypatch):
-    monkeypatch.setattr(logging.getLogger("gcnfold_tf"), "propagate", True)
+def test_gaps_go_with_one_notice(save, caplog):
     path = save(">a\nAC--GU\n....\n>b\nG-GAAA~CC\n(((...)))\n")
     assert contents(path) == [("a", "ACGU", None), ("b", "GGAAACC", "(.....)")]
     assert caplog.text.count("gaps are removed") == 1

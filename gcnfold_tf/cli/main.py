@@ -48,7 +48,8 @@ def main(args: Sequence[str] | None = None) -> int:
     log = logging.getLogger("gcnfold_tf")
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(logging.Formatter("gcnfold: %(message)s"))
-    log.handlers, log.propagate = [handler], False
+    log.addHandler(handler)
+    log.propagate = False  # TensorFlow gives the root logger a handler of its own
     log.setLevel(logging.INFO)
     try:
         typer.main.get_command(app).main(args, prog_name="gcnfold", obj=args)
@@ -59,6 +60,9 @@ def main(args: Sequence[str] | None = None) -> int:
             raise
         for line in _message(error).splitlines():
             log.error("error: %s", line)
+    finally:
+        log.removeHandler(handler)
+        log.propagate = True
     return 1
 
 

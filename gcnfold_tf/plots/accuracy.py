@@ -29,7 +29,7 @@ def plot_accuracy(reports: Sequence[Report], path: Path) -> None:
         style: dict[str, Any] = {
             "color": _COLOURS[number],
             "marker": _MARKERS[number],
-            "markersize": 4,
+            "markersize": 5,
         }
         shift = (number - (len(reports) - 1) / 2) * 0.25
         _dots(
@@ -44,9 +44,7 @@ def plot_accuracy(reports: Sequence[Report], path: Path) -> None:
             shift,
             style,
         )
-        panels["trade"].plot(
-            report["sensitivity"], report["ppv"], ls="", **style | {"markersize": 8}
-        )
+        panels["trade"].plot(report["sensitivity"], report["ppv"], ls="", **style)
     panels["scores"].set(xlabel="mean and 95% interval")
     panels["groups"].set(xlabel="F1")
     legend = panels["trade"].legend(panels["trade"].lines, [each["method"] for each in reports])

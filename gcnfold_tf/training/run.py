@@ -100,7 +100,9 @@ def fit(
             if start is not None and settings.scrambles and not teachers:
                 teachers = [saving.load_keras(start)]
             scores = trainer.train_pairs(network, teachers)
-        described = {"train": _sizes(sources), "validation": _sizes(judged)}
+        described: dict[str, Any] = {"train": _sizes(sources), "validation": _sizes(judged)}
+        if start is not None:
+            described["init"] = {"command": start.card.command, **start.card.data}
         saving.write_model(
             network,
             output,
@@ -108,7 +110,7 @@ def fit(
             architecture=architecture.name,
             threshold=scores.pop("threshold"),
             settings=trainer.settings.without(),
-            data=described if start is None else {**described, "init": start.card.data},
+            data=described,
             command=command,
             scores={"validation": {name: round(value, 4) for name, value in scores.items()}},
         )
