@@ -75,6 +75,15 @@ def test_nothing_to_pair_is_all_dots(sequence):
     assert prediction.unpaired.tolist() == [1] * len(sequence)
 
 
+def test_pinned_outputs_of_the_published_model():
+    examples = gf.read(SHIPPED.parent / "examples/rnas.fa")
+    assert [each.structure for each in gf.fold_many(examples, model="gcnfold-paper")] == [
+        "(((((((((....)))))))))",
+        "(((((((..((((........)))).(((((.......))))).....(((((.......))))))))))))....",
+        "((((((((..((((((....))))))..(((((((....)))))))..))))))))",
+    ]
+
+
 def test_pasted_text_folds_like_the_clean_sequence():
     pasted = f"  1 {HAIRPIN[:10].lower()}\r\n 11 {HAIRPIN[10:].replace('U', 'T')}\r\n"
     assert exactly(gf.fold(pasted)) == exactly(gf.fold(HAIRPIN))
