@@ -3,6 +3,7 @@ import json
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -110,7 +111,10 @@ def test_debug_lets_the_error_through(gcnfold):
 def test_stopping_early_is_silent(stop, save, random_rna):
     path = save(f">x\n{random_rna(200)}\n" * 5000)
     pipe = subprocess.PIPE
-    with subprocess.Popen([*COMMAND, path, "-j2"], stdout=pipe, stderr=pipe) as process:
+    # A shell's background jobs ignore Ctrl-C, and would pass that on.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    command = [*COMMAND, path, "-j2"]
+    with subprocess.Popen(command, stdout=pipe, stderr=pipe, preexec_fn=listen) as process:
         for _ in range(900):
             process.stdout.readline()
         if stop == "pipe":
