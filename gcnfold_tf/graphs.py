@@ -102,3 +102,8 @@ def inputs_from_graphs(graphs: Sequence[Graph]) -> Inputs:
         inputs["base_features"] = padded(of_bases, 0, np.float32)
         inputs["pair_features"] = np.concatenate(of_pairs)
     return inputs
+
+
+def split_by_graph(values: NDArray[Any], graphs: Sequence[Graph]) -> list[NDArray[Any]]:
+    """Cut values (C,) for the candidates of a batch into those of each graph."""
+    return np.split(values, np.cumsum([len(graph.candidates()) for graph in graphs])[:-1])

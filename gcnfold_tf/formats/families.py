@@ -6,10 +6,8 @@ import dataclasses
 import re
 from collections.abc import Iterable
 
-from xopen import xopen
-
 from gcnfold_tf.errors import InputError
-from gcnfold_tf.formats.lines import Lines
+from gcnfold_tf.formats.lines import Lines, open_text
 from gcnfold_tf.formats.reading import PathLike
 from gcnfold_tf.rna import Record
 
@@ -20,7 +18,7 @@ def read_families(path: PathLike | None) -> dict[str, str]:
     """Read a tab-separated table whose first column is a record's id and whose last its family."""
     if path is None:
         return {}
-    with xopen(path, encoding="utf-8", errors="surrogateescape", threads=0) as stream:
+    with open_text(path) as stream:
         rows = [line.split("\t") for line in Lines(stream, str(path))]
     families = {row[0].strip(): row[-1].strip() for row in rows if len(row) > 1}
     if not families:

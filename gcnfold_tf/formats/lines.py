@@ -5,7 +5,10 @@ from __future__ import annotations
 import re
 from collections import deque
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, TextIO
+from os import PathLike
+from typing import BinaryIO, NamedTuple, TextIO
+
+from xopen import xopen
 
 from gcnfold_tf.errors import InputError
 from gcnfold_tf.rna import MAX_LENGTH, Structure
@@ -23,6 +26,11 @@ class Entry(NamedTuple):
     letters: str
     structure: Callable[[], Structure] | None = None
     family: str = ""
+
+
+def open_text(source: str | PathLike[str] | BinaryIO) -> TextIO:
+    """Open a file, compressed or not. `Lines` reports the bytes that are not UTF-8."""
+    return xopen(source, encoding="utf-8", errors="surrogateescape", threads=0)
 
 
 class Lines:

@@ -12,11 +12,10 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
-from xopen import xopen
 
 from gcnfold_tf.errors import InputError, OnError, RecordError, report
 from gcnfold_tf.formats import bpseq, ct, fasta, fastq, genbank, jsonl, stockholm, tsv
-from gcnfold_tf.formats.lines import Entry, Lines
+from gcnfold_tf.formats.lines import Entry, Lines, open_text
 from gcnfold_tf.rna import Record, Structure, record_error
 
 PathLike = str | os.PathLike[str]
@@ -83,7 +82,7 @@ def _entries(path: Path) -> Iterator[tuple[str, Entry]]:
     name = "standard input" if piped else str(path)
     source = sys.stdin.buffer if piped else path
     try:
-        with xopen(source, encoding="utf-8", errors="surrogateescape", threads=0) as stream:
+        with open_text(source) as stream:
             lines = Lines(stream, name)
             entry = None
             for entry in _parser(lines)(lines):

@@ -12,9 +12,9 @@ import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
 
-from gcnfold_tf.brackets import brackets_from_structure
+from gcnfold_tf.brackets import CLOSING, OPENING, brackets_from_structure
 from gcnfold_tf.evaluation.scores import mean_scores, score
-from gcnfold_tf.graphs import Inputs, inputs_from_graphs
+from gcnfold_tf.graphs import Inputs, inputs_from_graphs, split_by_graph
 from gcnfold_tf.inference.decoding import decode, probabilities_from_logits
 from gcnfold_tf.networks.graph import SYMBOLS
 from gcnfold_tf.rna import PairProbabilities
@@ -65,8 +65,8 @@ class SymbolObjective:
     label_spec = tf.TensorSpec((None, None), tf.int32)
     # Brackets of a fourth kind or later count as the third.
     _CLASSES = np.zeros(128, np.int32)
-    _CLASSES[list(b"<ABCDEFGHIJKLMNOPQRSTUVWXYZ")] = SYMBOLS.index("{")
-    _CLASSES[list(b">abcdefghijklmnopqrstuvwxyz")] = SYMBOLS.index("}")
+    _CLASSES[list(OPENING[3:].encode())] = SYMBOLS.index("{")
+    _CLASSES[list(CLOSING[3:].encode())] = SYMBOLS.index("}")
     _CLASSES[list(SYMBOLS.encode())] = range(len(SYMBOLS))
 
     def arrays(self, batch: Batch) -> tuple[Inputs, Array]:
@@ -145,10 +145,7 @@ def _mean_loss(objective: Objective, outputs: list[list[Output]]) -> float:
 def _probabilities(outputs: list[Output]) -> list[tuple[Example, PairProbabilities]]:
     result = []
     for batch, _, logits in outputs:
-        start = 0
-        for example in batch:
-            candidates = example.graph.candidates()
-            own = logits[start : start + len(candidates), 0]
-            result.append((example, probabilities_from_logits(candidates, own)))
-            start += len(candidates)
+        parts = split_by_graph(logits[:, 0], [example.graph for example in batch])
+        for example, own in zip(batch, parts, strict=True):
+            result.append((example, probabilities_from_logits(example.graph.candidates(), own)))
     return result

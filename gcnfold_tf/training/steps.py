@@ -13,7 +13,7 @@ from scipy.special import expit
 
 from gcnfold_tf.architectures import Architecture
 from gcnfold_tf.files import replacing
-from gcnfold_tf.graphs import Graph, inputs_from_graphs
+from gcnfold_tf.graphs import Graph, inputs_from_graphs, split_by_graph
 from gcnfold_tf.networks import paper, sparse
 from gcnfold_tf.training import calibration, checkpoints
 from gcnfold_tf.training.examples import Data
@@ -122,7 +122,7 @@ def _ensemble(models: list[keras.Model]) -> Teacher:
     def teach(graphs: list[Graph]) -> list[Array]:
         inputs = inputs_from_graphs(graphs)
         mean = np.mean([expit(predict(inputs)[:, 0]) for predict in predictors], axis=0)
-        return np.split(mean, np.cumsum([len(graph.candidates()) for graph in graphs])[:-1])
+        return split_by_graph(mean, graphs)
 
     return teach
 
