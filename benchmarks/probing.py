@@ -22,7 +22,7 @@ def f1_of_prior_and_model(
     """F1 of the prior alone and of the network, decoded alike."""
     graph = graph_from_sequence(record.sequence, model.architecture, probing)
     logits = runner_for(model).logits(inputs_from_graphs([graph]))
-    reading = model.card.threshold, model.architecture.crossing
+    reading = model.card.threshold, model.architecture.crossing, model.architecture.relative
     return [
         score(record.known, decoding.decode(len(record), scored, *reading)).f1
         for scored in (graph.prior, decoding.probabilities_from_logits(graph.candidates(), logits))

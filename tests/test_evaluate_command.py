@@ -1,6 +1,12 @@
 import json
 
+import numpy as np
 import pytest
+
+import gcnfold_tf as gf
+from gcnfold_tf.evaluation.outcomes import outcome_of_prediction
+from gcnfold_tf.evaluation.report import full_report
+from gcnfold_tf.rna import PairProbabilities
 
 REFERENCE = """\
 >half
@@ -62,6 +68,15 @@ def test_a_model_beside_the_baselines_with_a_plot(gcnfold, save, tmp_path):
     sensitivities = [point["sensitivity"] for point in report["by_threshold"]]
     assert sensitivities == sorted(sensitivities, reverse=True)
     assert "centroid" in (tmp_path / "plot.svg").read_text()
+
+
+def test_calibration_errors_are_mean_gaps_and_ignore_odd_pairs(save):
+    (record,) = gf.read(save(">a\nGGAAAAAACC\n(.(....).)\n"))
+    scored = PairProbabilities(np.array([[0, 9], [1, 8]]), np.array([0.75, 0.45]))
+    prediction = gf.Prediction("a", record.sequence, "", 0, 1, [(0, 9)], [0.75], scored)
+    report = full_report("model", {"set": [outcome_of_prediction(record, prediction, 0)]})
+    assert report["calibration_error"] == pytest.approx((0.25 + 0.45) / 2)
+    assert report["unpaired_calibration_error"] == pytest.approx((2 * 0.25 + 2 * 0.45) / 10)
 
 
 def test_equal_sequences_are_told_apart_by_id_and_order(gcnfold, save):

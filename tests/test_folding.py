@@ -15,7 +15,7 @@ from strategies import sequences
 import gcnfold_tf as gf
 from gcnfold_tf.brackets import structure_from_brackets
 from gcnfold_tf.inference import workers
-from gcnfold_tf.inference.decoding import decode, symmetric_argmax
+from gcnfold_tf.inference.decoding import decode, probabilities_from_logits, symmetric_argmax
 from gcnfold_tf.inference.models import SHIPPED
 from gcnfold_tf.rna import PairProbabilities
 
@@ -40,6 +40,7 @@ def test_every_structure_is_valid(sequence, threshold):
     matrix = prediction.probabilities.toarray()
     assert np.array_equal(matrix, matrix.T)
     assert [matrix[pair] for pair in prediction.pairs] == prediction.pair_probabilities
+    np.testing.assert_allclose(matrix.sum(axis=1) + prediction.unpaired, 1, atol=1e-5)
     assert 0 <= prediction.confidence <= 1
     nested = "".join(mark if mark in "()" else "." for mark in prediction.structure)
     assert prediction.energy == pytest.approx(RNA.fold_compound(sequence).eval_structure(nested))
@@ -66,6 +67,19 @@ def test_symmetric_argmax_follows_its_definition(seed):
 def test_a_pseudoknot_needs_more_evidence(crossing, kept):
     scored = PairProbabilities(np.array([[0, 9], [1, 8], [4, 14]]), np.array([0.2, 0.9, 0.4]))
     assert decode(15, scored, 0.1, crossing).pairs.tolist() == scored.pairs[:kept].tolist()
+
+
+@pytest.mark.parametrize(("others", "kept"), [(0.95, 3), (0.3, 4)])
+def test_a_doubtful_pair_is_kept_only_in_a_doubtful_structure(others, kept):
+    pairs = np.array([[0, 12], [1, 11], [2, 10], [3, 9]])
+    scored = PairProbabilities(pairs, np.array([others] * 3 + [0.25]))
+    assert decode(13, scored, 0.1, 0, relative=0.4).pairs.tolist() == pairs[:kept].tolist()
+
+
+def test_rival_pairs_share_a_probability_of_one():
+    candidates = np.array([[0, 8], [0, 9], [2, 7]], np.int32)
+    scored = probabilities_from_logits(candidates, np.log(np.float32([9, 1.5, 4])))
+    assert scored.values == pytest.approx([0.6, 0.4, 0.8])
 
 
 @pytest.mark.parametrize("sequence", ["G", "GC", "GAC", "GAAC", "N" * 30, "A" * 30])

@@ -14,6 +14,7 @@ from gcnfold_tf.graphs import graph_from_sequence, inputs_from_graphs
 from gcnfold_tf.inference.models import SHIPPED, open_model
 from gcnfold_tf.inference.runner import runner_for
 from gcnfold_tf.networks import sparse
+from gcnfold_tf.networks.candidates import Words
 from gcnfold_tf.networks.graph import GCSConv, Nodes
 from gcnfold_tf.networks.lite import tflite_from_model
 from gcnfold_tf.networks.lstm import BiLSTM
@@ -26,7 +27,7 @@ def inputs_of(*rnas, architecture=PAPER):
 
 
 def tiny_sparse_model():
-    return sparse.pair_model(sparse.sequence_model(8, 1, 0.0), 8, 2)
+    return sparse.pair_model(sparse.sequence_model(8, 1, 0.0, 4), 8, 2)
 
 
 @pytest.fixture(scope="module", params=sorted(path.name for path in SHIPPED.glob("gcnfold*")))
@@ -69,6 +70,11 @@ def test_gcsconv_uses_the_prior_as_it_is(random_rna):
     expected = keras.activations.gelu(prior @ features @ first + features @ second + bias)
     assert np.array_equal(prior, prior.T)
     np.testing.assert_allclose(output, expected, atol=1e-5)
+
+
+def test_words_are_numbered_in_base_four():
+    numbers = Words(1)(np.array([[4, 2, 3, 0, -1]], np.int32))
+    assert numbers.numpy().tolist() == [[3 * 4 + 16, 3 + 4 + 2 * 16, 1 + 2 * 4, 2, 0]]
 
 
 def test_padding_has_no_part_in_training(random_rna):

@@ -48,10 +48,23 @@ def test_an_epoch_follows_the_weights_and_adds_taught_scrambles(tmp_path):
         return [np.full(len(graph.candidates()), 0.25, np.float32) for graph in graphs]
 
     weights = np.array([5.0, 3, 0, 0, 0, 0, 0, 0])
-    sampler = Sampler(examples, weights, Settings(scrambles=0.5), 0, teacher)
-    epoch = [example for batch in sampler.epoch(0) for example in batch()]
+    sampler = Sampler(examples, weights, Settings(scrambles=0.5), teacher)
+    epoch = [example for (batch,) in sampler.epoch(0) for example in batch()]
     real = Counter(id(example) for example in epoch if example.taught is None)
     assert (real, len(epoch)) == ({id(examples[0]): 5, id(examples[1]): 3}, 12)
     _, labels = PairObjective(1).arrays(epoch)
     taught = sum(len(example.taught) for example in epoch if example.taught is not None)
     assert np.count_nonzero(labels == 0.25) == taught
+
+
+@pytest.mark.parametrize("size", [1, 2, 5])
+def test_updates_are_full_and_scrambles_wait_for_the_last_epochs(tmp_path, size):
+    examples = examples_from_records(demo_records(3, seed=1), SPARSE, tmp_path)
+    settings = Settings(batches=size, batch_bases=1, epochs=3, scrambles=1, scramble_epochs=1)
+    sampler = Sampler(examples, None, settings, lambda graphs: [g.prior.values for g in graphs])
+    for number, scrambled in enumerate([False, False, True]):
+        updates = sampler.epoch(number)
+        assert {len(update) for update in updates} == {size}
+        epoch = [example for update in updates for batch in update for example in batch()]
+        assert {id(each) for each in epoch} >= {id(each) for each in examples}
+        assert any(each.taught is not None for each in epoch) == scrambled

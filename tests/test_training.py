@@ -19,7 +19,11 @@ from gcnfold_tf.training.demo import demo_records
 from gcnfold_tf.training.run import fit
 from gcnfold_tf.training.saving import load_keras
 
-TINY = {"width": 8, "depth": 1, "filters": 2, "stage1_epochs": 1, "epochs": 2, "batch_bases": 300}
+TINY = {"width": 8, "depth": 1, "stage1_epochs": 1, "epochs": 2, "batch_bases": 300}
+TINY_OF = {
+    "gcnfold": {"word_width": 2, "pair_width": 4, "pair_depth": 1, "teacher_epochs": 1},
+    "gcnfold-paper": {"filters": 2},
+}
 
 
 def save_records(path, records):
@@ -73,8 +77,7 @@ def test_fine_tuning_in_place_keeps_the_old_model(demo, gcnfold, data, tmp_path)
 
 @pytest.mark.parametrize("model", ARCHITECTURES)
 def test_steps_alone_and_a_kill_give_the_weights_of_one_run(data, tmp_path, monkeypatch, model):
-    tiny = TINY | {"model": model, "pair_width": 4, "pair_depth": 1, "teacher_epochs": 1}
-    tiny["averaging"] = 0.9
+    tiny = TINY | TINY_OF[model] | {"model": model, "averaging": 0.9}
     whole = fit(tmp_path / "whole", [data], **tiny)
     broken = tmp_path / "broken"
     assert fit(broken, [data], step="1", **tiny).name == "stage1.keras"
@@ -117,6 +120,7 @@ def test_all_bad_records_are_listed_before_anything_is_written(gcnfold, save, tm
     [
         (["--width", "7"], "--width must be an even"),
         (["--learning-rate", "nan"], "--learning-rate must be above 0"),
+        (["--model", "gcnfold", "--filters", "8"], "--filters is no setting of --model gcnfold"),
         (["--step", "2"], "run step 1 first"),
         (["--init", "gcnfold-paper", "--depth", "9"], "--depth cannot be changed"),
         (["-o", "."], "holds more than a model"),

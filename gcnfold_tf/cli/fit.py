@@ -44,6 +44,9 @@ def fit(
     ] = "both",
     width: Annotated[int | None, _setting("width", "d, the features of a base.")] = None,
     depth: Annotated[int | None, _setting("depth", "N, the GCSConv + Bi-LSTM blocks.")] = None,
+    word_width: Annotated[
+        int | None, _setting("word_width", "Learned features of the 7-mer around a base.")
+    ] = None,
     filters: Annotated[int | None, _setting("filters", "Of the paper's Conv2D block.")] = None,
     lstm_dropout: Annotated[float | None, _setting("lstm_dropout", "Before each LSTM.")] = None,
     map_dropout: Annotated[float | None, _setting("map_dropout", "In that block.")] = None,
@@ -60,6 +63,9 @@ def fit(
         _setting("schedule", "Halve the rate after 5 flat epochs, or lower it steadily to 0."),
     ] = None,
     batch_bases: Annotated[int | None, _setting("batch_bases", "Bases in a batch.")] = None,
+    batches: Annotated[
+        int | None, _setting("batches", "Batches in an update. They run on different cores.")
+    ] = None,
     seed: Annotated[int | None, _setting("seed", "Seed of weights and batches.")] = None,
     optimizer: Annotated[Optimizer | None, _setting("optimizer", "How weights change.")] = None,
     weight_decay: Annotated[float | None, _setting("weight_decay", "As in AdamW.")] = None,
@@ -84,10 +90,16 @@ def fit(
     scrambles: Annotated[
         float | None, _setting("scrambles", "Scrambled records for each real one.")
     ] = None,
+    scramble_epochs: Annotated[
+        int | None, _setting("scramble_epochs", "Only this many last epochs have them; 0 for all.")
+    ] = None,
     teachers: Annotated[
         int | None, _setting("teachers", "Networks trained to label the scrambles; 0 with --init.")
     ] = None,
     teacher_epochs: Annotated[int | None, _setting("teacher_epochs", "Epochs of each.")] = None,
+    teacher_mutations: Annotated[
+        float | None, _setting("teacher_mutations", "Their own --mutations.")
+    ] = None,
     jobs: Jobs = None,
     debug: Debug = False,
 ) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gcnfold_tf.evaluation.outcomes import THRESHOLDS, Beliefs, Outcome
 from gcnfold_tf.evaluation.scores import Counts, Scores, mean_scores
@@ -71,7 +72,6 @@ def _on_beliefs(beliefs: list[Beliefs], f1: list[float]) -> Report:
     from scipy.stats import spearmanr
 
     bins = np.sum([each.bins for each in beliefs], axis=0)
-    counts, expected, true = bins[:, bins[0] > 0]
     confidence = [each.confidence for each in beliefs]
     varies = len(set(confidence)) > 1 and len(set(f1)) > 1
     return {
@@ -81,8 +81,16 @@ def _on_beliefs(beliefs: list[Beliefs], f1: list[float]) -> Report:
         ],
         "calibration": [
             {"count": int(count), "probability": claimed / count, "true": found / count}
-            for count, claimed, found in zip(counts, expected, true, strict=True)
+            for count, claimed, found in bins.T[bins[0] > 0]
         ],
-        "calibration_error": abs(expected - true).sum() / counts.sum() if len(counts) else None,
+        "calibration_error": _calibration_error(bins),
+        "unpaired_calibration_error": _calibration_error(
+            np.sum([each.unpaired_bins for each in beliefs], axis=0)
+        ),
         "confidence_correlation": float(spearmanr(confidence, f1).statistic) if varies else None,
     }
+
+
+def _calibration_error(bins: NDArray[np.float64]) -> float | None:
+    counts, expected, true = bins
+    return float(abs(expected - true).sum() / counts.sum()) if counts.any() else None

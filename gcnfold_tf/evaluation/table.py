@@ -10,6 +10,7 @@ FAMILIES_SHOWN = 15
 _COLUMNS = "count     F1    PPV   sens    MCC  F1, 95% interval"
 _BELIEFS = {
     "calibration_error": "calibration error of pairs above 0.1",
+    "unpaired_calibration_error": "calibration error of unpaired bases",
     "confidence_correlation": "rank correlation of confidence with F1",
 }
 

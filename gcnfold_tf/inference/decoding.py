@@ -32,14 +32,25 @@ def symmetric_argmax(length: int, probabilities: PairProbabilities, threshold: f
 
 
 def decode(
-    length: int, probabilities: PairProbabilities, threshold: float, crossing: float
+    length: int,
+    probabilities: PairProbabilities,
+    threshold: float,
+    crossing: float,
+    relative: float = 0,
 ) -> Structure:
-    """The symmetric argmax. Pairs outside its largest nested subset must also exceed `crossing`."""
-    structure = symmetric_argmax(length, probabilities, threshold)
-    if crossing <= threshold:
-        return structure
-    pairs, values = chosen_pairs(structure, probabilities)
-    return Structure.from_pairs(length, pairs[largest_nested(pairs) | (values > crossing)])
+    """The symmetric argmax, less the pairs that fail two further tests.
+
+    A pair must exceed `relative` times the best expected F1 that the record allows, because a
+    doubtful pair costs a sure structure more than it costs a doubtful one. A pair outside the
+    largest nested subset must exceed `crossing`.
+    """
+    pairs, values = chosen_pairs(symmetric_argmax(length, probabilities, threshold), probabilities)
+    best_first = np.cumsum(np.sort(values)[::-1])
+    f1 = 2 * best_first / (np.arange(1, len(values) + 1) + probabilities.values.sum())
+    kept = values > relative * f1.max(initial=0)
+    if (values[kept] <= crossing).any():
+        kept[kept] = largest_nested(pairs[kept]) | (values[kept] > crossing)
+    return Structure.from_pairs(length, pairs[kept])
 
 
 def chosen_pairs(structure: Structure, probabilities: PairProbabilities) -> PairProbabilities:
@@ -52,10 +63,16 @@ def chosen_pairs(structure: Structure, probabilities: PairProbabilities) -> Pair
 def probabilities_from_logits(
     candidates: NDArray[np.int32], logits: NDArray[np.float32]
 ) -> PairProbabilities:
-    """The candidates whose probability is above `NEGLIGIBLE`, in order of i and then j."""
+    """The candidates whose probability is above `NEGLIGIBLE`, in order of i and then j.
+
+    The network scores each pair by itself, so those of one base can sum to more than 1. They
+    are then scaled down.
+    """
     kept = np.flatnonzero(logits > math.log(NEGLIGIBLE))
     kept = kept[np.argsort(candidates[kept, 0], kind="stable")]
-    return PairProbabilities(candidates[kept], 1 / (1 + np.exp(-logits[kept])))
+    pairs, values = candidates[kept], 1 / (1 + np.exp(-logits[kept]))
+    paired = np.bincount(pairs.ravel(), values.repeat(2)).astype(np.float32)
+    return PairProbabilities(pairs, values / paired[pairs].max(axis=1, initial=1))
 
 
 def expected_f1(probabilities: PairProbabilities, chosen: NDArray[np.float32]) -> float:

@@ -56,8 +56,10 @@ class Predictor:
         inputs = inputs_from_graphs([graph_from_sequence(record.sequence, self.model.architecture)])
         logits = runner_for(self.model).logits(inputs)
         scored = decoding.probabilities_from_logits(inputs["candidates"], logits)
-        threshold = self.model.card.threshold if self.threshold is None else self.threshold
-        structure = decoding.decode(len(record), scored, threshold, self.crossing)
+        threshold, relative = self.model.card.threshold, self.model.architecture.relative
+        if self.threshold is not None:
+            threshold, relative = self.threshold, 0
+        structure = decoding.decode(len(record), scored, threshold, self.crossing, relative)
         pairs, values = decoding.chosen_pairs(structure, scored)
         brackets = brackets_from_structure(structure)
         return Prediction(

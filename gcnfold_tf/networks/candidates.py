@@ -54,6 +54,25 @@ class Window(keras.layers.Layer):
 
 
 @keras.saving.register_keras_serializable(package="gcnfold_tf")
+class Words(keras.layers.Layer):
+    """Base codes (B, L) to the number, in base 4, of the word around each base; gives (B, L).
+
+    A word reaches `reach` bases to either side. Padding and unpairable letters count as A.
+    """
+
+    def __init__(self, reach: int, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.reach = reach
+
+    def call(self, bases: tf.Tensor) -> tf.Tensor:
+        digits = _shifts(tf.maximum(bases - 1, 0), 1, self.reach)
+        return sum(digit * 4**place for place, digit in enumerate(digits))
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "reach": self.reach}
+
+
+@keras.saving.register_keras_serializable(package="gcnfold_tf")
 class Stack(keras.layers.Layer):
     """Each candidate's state (C, F) beside those of the pairs stacked outside and inside it.
 

@@ -8,12 +8,15 @@ import keras
 from keras import layers
 
 from gcnfold_tf import features
-from gcnfold_tf.networks.candidates import FromBases, Normalise, Stack, ToBases, Window
+from gcnfold_tf.networks.candidates import FromBases, Normalise, Stack, ToBases, Window, Words
 from gcnfold_tf.networks.graph import GCSConv, Nodes, graph_inputs, with_symbols
 from gcnfold_tf.networks.lstm import BiLSTM
 
 _REACH = 2
 _RESIDUAL_GAIN = 0.1
+_WORD_REACH = 3
+_WORD_GAIN = 5.0
+"""Few batches hold a given word, so its embedding has to learn faster than other weights."""
 
 
 def _dense(units: int, gain: float = 1.0, **options: Any) -> keras.Layer:
@@ -21,13 +24,20 @@ def _dense(units: int, gain: float = 1.0, **options: Any) -> keras.Layer:
     return layers.Dense(units, kernel_initializer=initializer, **options)
 
 
-def sequence_model(width: int, depth: int, dropout: float) -> keras.Model:
-    """Stage 1: the published GCSConv + Bi-LSTM blocks, made residual."""
+def sequence_model(width: int, depth: int, dropout: float, word_width: int = 0) -> keras.Model:
+    """Stage 1: the published GCSConv + Bi-LSTM blocks, made residual.
+
+    With `word_width`, each base also has that many learned features of the 7-mer around it.
+    """
     inputs = graph_inputs()
     inputs["base_features"] = keras.Input((None, features.BASE_FEATURES), name="base_features")
     one_hot, present, lengths = Nodes(name="nodes")(inputs["bases"])
     known = layers.Concatenate()([one_hot, inputs["base_features"], present])
     states = _dense(width)(Window(_REACH)(known))
+    if word_width:
+        small = keras.initializers.RandomNormal(stddev=0.02)
+        table = layers.Embedding(4 ** (2 * _WORD_REACH + 1), word_width, small, name="embedding")
+        states = states + _dense(width)(table(Words(_WORD_REACH)(inputs["bases"])) * _WORD_GAIN)
     for _ in range(depth):
         convolution = GCSConv(width, activation="relu")
         update = convolution([Normalise()(states), inputs["edges"], inputs["weights"]])

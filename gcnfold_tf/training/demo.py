@@ -11,6 +11,7 @@ from gcnfold_tf.rna import Record
 SETTINGS: dict[str, Any] = {
     "width": 32,
     "depth": 2,
+    "word_width": 0,
     "filters": 8,
     "pair_width": 16,
     "pair_depth": 2,

@@ -5,28 +5,38 @@ from __future__ import annotations
 import logging
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain, pairwise
 from pathlib import Path
+from typing import TypeVar
 
 import keras
 import numpy as np
 import tensorflow as tf
 
 from gcnfold_tf.errors import InputError
-from gcnfold_tf.graphs import Inputs
+from gcnfold_tf.graphs import PADDING, Inputs
+from gcnfold_tf.inference.workers import usable_cores
 from gcnfold_tf.progress import track
 from gcnfold_tf.training import checkpoints
 from gcnfold_tf.training.board import Board
 from gcnfold_tf.training.examples import Example
 from gcnfold_tf.training.objectives import Array, Objective, Output, Verdict
-from gcnfold_tf.training.sampling import Sampler, group_by_length
+from gcnfold_tf.training.sampling import Batches, Sampler, group_by_length
 from gcnfold_tf.training.settings import Settings
 
 _WARM_UP_SHARE, _MOST_WARM_UP_STEPS = 0.05, 300
 _PATIENCE, _SLOWDOWN = 5, 0.5
+_EMBEDDING_DECAY = 4
+"""Times `weight_decay`, for the matrices that Muon leaves to AdamW. An embedding overfits first."""
 _STEPS_A_POINT = 25
 _SECONDS_A_CHECKPOINT = 300
+
+Result = TypeVar("Result")
+Labelled = tuple[Inputs, Array]
 
 log = logging.getLogger(__name__)
 
@@ -48,13 +58,14 @@ class Step:
         self._position = checkpoints.Position(self.fingerprint)
         self._best = self.model.get_weights()
         self._optimizer = _optimizer(self.settings)
+        biases = [each for each in self.model.trainable_variables if each.ndim == 1]
+        self._optimizer.exclude_from_weight_decay(biases)
         self._optimizer.build(self.model.trainable_variables)
         self._variables = [*self.model.variables, *self._optimizer.variables]
         self._predict = predictor(self.model)
-        spec = _input_spec(self.model)
-        labels = self.objective.label_spec
+        batches = [(_input_spec(self.model), self.objective.label_spec)] * self.settings.batches
         rate = tf.TensorSpec((), tf.float32)
-        self._learn = tf.function(self._descend, input_signature=[spec, labels, rate])
+        self._learn = tf.function(self._descend, input_signature=[batches, rate])
 
     def train(self, sampler: Sampler, validation: dict[str, list[Example]]) -> None:
         """Train or resume. Leaves the model with its best weights."""
@@ -82,14 +93,17 @@ class Step:
     def outputs(self, sets: dict[str, list[Example]]) -> list[list[Output]]:
         """Run the model on each batch of each set."""
 
-        def run(examples: list[Example]) -> Iterator[Output]:
+        def batches(examples: list[Example]) -> Iterator[list[Example]]:
             lengths = [len(example.structure) for example in examples]
             for group in group_by_length(lengths, self.settings.batch_bases):
-                batch = [examples[index] for index in group]
-                inputs, labels = self.objective.arrays(batch)
-                yield Output(batch, labels, self._predict(inputs))
+                yield [examples[index] for index in group]
 
-        return [list(run(examples)) for examples in sets.values()]
+        def run(batch: list[Example]) -> Output:
+            inputs, labels = self.objective.arrays(batch)
+            return Output(batch, labels, self._predict(inputs))
+
+        with ThreadPoolExecutor(_cores()) as pool:
+            return [list(pool.map(run, batches(examples))) for examples in sets.values()]
 
     def _resume(self) -> None:
         if not self._checkpoint.exists():
@@ -104,25 +118,24 @@ class Step:
     def _epoch(self, sampler: Sampler, board: Board) -> float:
         """Train on the rest of the current epoch, and give the mean loss."""
         position = self._position
-        batches = sampler.epoch(position.epoch)
+        updates = sampler.epoch(position.epoch)
+        left = [partial(self._arrays, update) for update in updates[position.batch :]]
         losses: list[float] = []
         saved = marked = time.monotonic()
         bases = 0
         title = f"{self.name}, epoch {position.epoch + 1}/{self.epochs}"
-        for make_batch in track(batches[position.batch :], title):
+        for _, batches in zip(track(left, title), _made_ahead(left), strict=True):
             if time.monotonic() - saved > _SECONDS_A_CHECKPOINT:
                 self._save()
                 saved = time.monotonic()
-            rate = self._learning_rate(len(batches))
-            batch = make_batch()
-            inputs, labels = self.objective.arrays(batch)
-            losses.append(float(self._learn(_used(self.model, inputs), labels, rate)))
+            rate = self._learning_rate(len(updates))
+            losses.append(float(self._learn(batches, rate)))
             if not math.isfinite(losses[-1]):
                 raise InputError(f"{title}: the loss is not finite; try a lower --learning-rate")
             position.batch += 1
             position.steps += 1
-            bases += sum(len(example.structure) for example in batch)
-            if position.batch % _STEPS_A_POINT == 0 or position.batch == len(batches):
+            bases += sum(int((inputs["bases"] != PADDING).sum()) for inputs, _ in batches)
+            if position.batch % _STEPS_A_POINT == 0 or position.batch == len(updates):
                 board.training(
                     position.steps,
                     loss=float(np.mean(losses[-_STEPS_A_POINT:])),
@@ -132,20 +145,30 @@ class Step:
                 bases, marked = 0, time.monotonic()
         return float(np.mean(losses))
 
-    def _learning_rate(self, batches: int) -> float:
+    def _arrays(self, update: Batches) -> list[Labelled]:
+        arrays = (self.objective.arrays(make_batch()) for make_batch in update)
+        return [(_used(self.model, inputs), labels) for inputs, labels in arrays]
+
+    def _learning_rate(self, updates: int) -> float:
         position = self._position
-        warm_up = min(_MOST_WARM_UP_STEPS, _WARM_UP_SHARE * batches * self.epochs)
+        warm_up = min(_MOST_WARM_UP_STEPS, _WARM_UP_SHARE * updates * self.epochs)
         rate = self.settings.learning_rate * min(1, (position.steps + 1) / warm_up)
         if self.settings.schedule == "plateau":
             return rate * position.slowdown
-        done = (position.epoch + position.batch / batches) / self.epochs
+        done = (position.epoch + position.batch / updates) / self.epochs
         return rate * (1 + math.cos(math.pi * done)) / 2
 
-    def _descend(self, inputs: Inputs, labels: tf.Tensor, rate: tf.Tensor) -> tf.Tensor:
+    def _descend(self, batches: list[Labelled], rate: tf.Tensor) -> tf.Tensor:
+        # Each batch is a branch of the graph, and TensorFlow runs branches on different cores.
         with tf.GradientTape() as tape:
-            loss = self.objective.loss(labels, self.model(inputs, training=True))
+            losses = [
+                self.objective.loss(labels, self.model(inputs, training=True))
+                for inputs, labels in batches
+            ]
+            loss = tf.add_n(losses) / len(losses)
         self._optimizer.learning_rate.assign(rate)
-        self._optimizer.apply(tape.gradient(loss, self.model.trainable_variables))
+        gradients = tape.gradient(loss, self.model.trainable_variables)
+        self._optimizer.apply([tf.convert_to_tensor(each) for each in gradients])
         return loss
 
     def _end_epoch(self, validation: dict[str, list[Example]]) -> Verdict:
@@ -176,7 +199,22 @@ class Step:
 def predictor(model: keras.Model) -> Callable[[Inputs], Array]:
     """A compiled function from a batch of any size to the model's logits."""
     run = tf.function(lambda inputs: model(inputs), input_signature=[_input_spec(model)])
+    run.get_concrete_function()  # traced now, before threads share it
     return lambda inputs: run(_used(model, inputs)).numpy()
+
+
+def _cores() -> int:
+    return tf.config.threading.get_inter_op_parallelism_threads() or usable_cores()
+
+
+def _made_ahead(makers: Sequence[Callable[[], Result]]) -> Iterator[Result]:
+    """Call each in turn. With a second core, the next one runs while a result is in use."""
+    if _cores() == 1:
+        yield from (make() for make in makers)
+        return
+    with ThreadPoolExecutor(1) as pool:
+        futures = map(pool.submit, makers)
+        yield from (future.result() for future, _ in pairwise(chain(futures, [None])) if future)
 
 
 def _input_spec(model: keras.Model) -> dict[str, tf.TensorSpec]:
@@ -198,6 +236,7 @@ def _optimizer(settings: Settings) -> keras.Optimizer:
         return keras.optimizers.Adam(beta_2=0.99, **shared)
     # Muon evens out the directions of a matrix's update, and a single column has only one.
     columns = ["gate", "change", "logits"]
+    decay = settings.weight_decay * _EMBEDDING_DECAY
     return keras.optimizers.Muon(
-        adam_beta_2=0.99, adam_weight_decay=None, exclude_layers=columns, **shared
+        adam_beta_2=0.99, adam_weight_decay=decay, exclude_layers=columns, **shared
     )

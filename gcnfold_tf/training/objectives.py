@@ -92,8 +92,9 @@ class PairObjective:
     """Step 2: the candidate pairs, by binary cross-entropy with `weight` on the true ones."""
 
     weight: float
+    relative: float = 0.0
     crossing: float = 0.0
-    """As `decode` takes it. The check is slow, so it is left for the last validation."""
+    """Both as `decode` takes them. `crossing` is slow, so it is left for the last validation."""
     label_spec = tf.TensorSpec((None,), tf.float32)
 
     def arrays(self, batch: Batch) -> tuple[Inputs, Array]:
@@ -122,7 +123,9 @@ class PairObjective:
         by_threshold = {
             threshold: [
                 mean_scores(
-                    score(known, decode(len(known), scored, threshold, self.crossing))
+                    score(
+                        known, decode(len(known), scored, threshold, self.crossing, self.relative)
+                    )
                     for (_, known, _), scored in examples
                 )
                 for examples in sets

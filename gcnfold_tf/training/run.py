@@ -23,7 +23,7 @@ from gcnfold_tf.rna import Record
 from gcnfold_tf.training import demo as demonstration
 from gcnfold_tf.training.examples import Data, examples_from_records, hold_out, read_sets
 from gcnfold_tf.training.sampling import sampling_weights
-from gcnfold_tf.training.settings import DEFAULTS, SHAPE, STAGE1, Settings, fingerprint
+from gcnfold_tf.training.settings import DEFAULTS, SHAPE, STAGE1, UNUSED, Settings, fingerprint
 from gcnfold_tf.training.startup import start_tensorflow
 
 Steps = Literal["1", "2", "both"]
@@ -80,7 +80,7 @@ def fit(
     with _locked(run):
         data = _data(records, judged, architecture, settings, run / "priors")
         log.info(f"watch with: tensorboard --logdir {run / 'logs'}")
-        start_tensorflow(jobs or usable_cores())
+        start_tensorflow(jobs or usable_cores(), settings.batches)
         from gcnfold_tf.training import saving, steps
 
         trainer = steps.Trainer(architecture, data, settings, run)
@@ -93,7 +93,7 @@ def fit(
             if start is None:
                 stage1 = saving.load_keras(run / STAGE1)
                 trainer = replace(trainer, settings=steps.with_sizes_of(stage1, settings))
-                network = trainer.attach_stage2(stage1, settings.seed)
+                network = trainer.pair_network(stage1)
             else:
                 network = saving.load_keras(start)
             teachers = trainer.train_teachers()
@@ -138,11 +138,14 @@ def _settings(
     start: models.ModelFolder | None,
     changes: Mapping[str, Any],
 ) -> Settings:
+    for name in sorted(UNUSED[architecture.name] & changes.keys()):
+        raise InputError(f"--{name.replace('_', '-')} is no setting of --model {architecture.name}")
     built_in: dict[str, Any] = {}
     if start is not None:
         # The model itself teaches the scrambles, which keeps what it knows from being forgotten.
         preset = {**preset, "teachers": 0}
-        built_in = {k: v for k, v in start.card.settings.items() if k in SHAPE}
+        stored = Settings().without() | start.card.settings
+        built_in = {name: stored[name] for name in SHAPE}
         built_in["stage1_epochs"] = 0
     for name in built_in.keys() & changes.keys():
         if changes[name] != built_in[name]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -19,6 +20,8 @@ from gcnfold_tf.training.scrambles import scramble
 from gcnfold_tf.training.settings import Settings
 
 Indices = NDArray[np.intp]
+Batches = list[Callable[[], list[Example]]]
+"""A function for each batch, which builds it."""
 Teacher = Callable[[list[Graph]], list[NDArray[np.float32]]]
 """Gives the probabilities of each graph's candidates."""
 
@@ -34,22 +37,27 @@ class Sampler:
     examples: list[Example]
     weights: NDArray[np.float64] | None
     settings: Settings
-    seed: int
     teacher: Teacher | None = None
 
-    def epoch(self, number: int) -> list[Callable[[], list[Example]]]:
-        """A function for each batch, which builds it."""
-        random = np.random.default_rng([self.seed, number])
+    def epoch(self, number: int) -> list[Batches]:
+        """The batches of each update. The last is filled up with the first ones."""
+        random = np.random.default_rng(seed := [self.settings.seed, number])
         count = len(self.examples)
         real = np.arange(count) if self.weights is None else self._draw(count, random)
-        extra = round(count * self.settings.scrambles) if self.teacher else 0
+        late = self.settings.epochs - number <= (self.settings.scramble_epochs or math.inf)
+        extra = round(count * self.settings.scrambles) if self.teacher and late else 0
         chosen = np.concatenate([real, self._draw(extra, random)]) if extra else real
         lengths = np.array([len(example.structure) for example in self.examples])[chosen]
-        return [
-            partial(self._batch, chosen[group], group >= count, [self.seed, number, place + 1])
+        batches = [
+            partial(self._batch, chosen[group], group >= count, [*seed, place + 1])
             for place, group in enumerate(
                 group_by_length(lengths, self.settings.batch_bases, random)
             )
+        ]
+        size = self.settings.batches
+        return [
+            [batches[place % len(batches)] for place in range(start, start + size)]
+            for start in range(0, len(batches), size)
         ]
 
     def _draw(self, count: int, random: np.random.Generator) -> Indices:

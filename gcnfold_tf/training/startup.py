@@ -8,8 +8,11 @@ import os
 from gcnfold_tf.quiet import muted
 
 
-def start_tensorflow(jobs: int) -> None:
-    """Import TensorFlow. The thread count holds only if it has not yet run in this process."""
+def start_tensorflow(jobs: int, branches: int = 1) -> None:
+    """Import TensorFlow. The thread count holds only if it has not yet run in this process.
+
+    The cores go first to the `branches` of a graph that can run side by side.
+    """
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     os.environ["KERAS_BACKEND"] = "tensorflow"
     with muted():
@@ -17,6 +20,6 @@ def start_tensorflow(jobs: int) -> None:
 
         tf.get_logger().setLevel("ERROR")
         with contextlib.suppress(RuntimeError):
-            tf.config.threading.set_intra_op_parallelism_threads(jobs)
+            tf.config.threading.set_intra_op_parallelism_threads(max(1, jobs // branches))
             tf.config.threading.set_inter_op_parallelism_threads(jobs)
         tf.constant(0)

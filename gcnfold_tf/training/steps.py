@@ -20,10 +20,9 @@ from gcnfold_tf.training.examples import Data
 from gcnfold_tf.training.loop import Step, predictor
 from gcnfold_tf.training.objectives import Array, Objective, PairObjective, SymbolObjective
 from gcnfold_tf.training.sampling import Sampler, Teacher
-from gcnfold_tf.training.settings import STAGE1, Settings, fingerprint
+from gcnfold_tf.training.settings import STAGE1, STAGE2_SHAPE, Settings, fingerprint
 
-_TEACHING = ("scrambles", "teachers", "teacher_epochs")
-_PAIRS = ("filters", "map_dropout", "pair_width", "pair_depth", "pair_weight")
+_TEACHING = ("scrambles", "scramble_epochs", "teachers", "teacher_epochs", "teacher_mutations")
 
 
 @dataclass(frozen=True)
@@ -37,58 +36,63 @@ class Trainer:
 
     def train_stage1(self) -> None:
         """Step 1: learn dot-bracket symbols, and save the model as `STAGE1` in `run`."""
-        settings = self.settings
-        model = self._new_stage1(settings.seed)
-        inputs = settings.without("epochs", *_PAIRS, *_TEACHING)
-        self._train(
-            "step1", model, SymbolObjective(), settings.stage1_epochs, inputs, settings.seed
-        )
+        model = self._new_stage1()
+        inputs = self.settings.without("epochs", "pair_weight", *STAGE2_SHAPE, *_TEACHING)
+        self._train("step1", model, SymbolObjective(), self.settings.stage1_epochs, inputs)
         with replacing(self.run / STAGE1) as draft:
             model.save(draft)
 
-    def attach_stage2(self, stage1: keras.Model, seed: int) -> keras.Model:
-        """Stage 1 with an untrained Stage 2 in the place of its symbols."""
+    def pair_network(self, stage1: keras.Model | None = None) -> keras.Model:
+        """An untrained Stage 2, on `stage1` or else on an untrained Stage 1."""
         # The names of loaded layers can clash with those that this process gives to new ones.
-        rebuilt = self._new_stage1(seed)
-        rebuilt.set_weights(stage1.get_weights())
-        keras.utils.set_random_seed(seed)
+        rebuilt = self._new_stage1()
+        if stage1 is not None:
+            rebuilt.set_weights(stage1.get_weights())
         if self.architecture.sparse:
             return sparse.pair_model(rebuilt, self.settings.pair_width, self.settings.pair_depth)
         return paper.pair_model(rebuilt, self.settings.filters, self.settings.map_dropout)
 
     def train_teachers(self) -> list[keras.Model]:
-        """Networks that are trained too briefly to have learned families by heart."""
-        settings, teachers = self.settings, []
-        for number in range(1, settings.teachers + 1 if settings.scrambles else 0):
-            seed = (settings.seed + number) % 2**32
-            model = self.attach_stage2(self._new_stage1(seed), seed)
-            inputs = settings.without("stage1_epochs", "epochs", "scrambles", "teachers")
-            objective = PairObjective(settings.pair_weight)
-            self._train(f"teacher{number}", model, objective, settings.teacher_epochs, inputs, seed)
+        """The networks that label the scrambles."""
+        teachers = []
+        for number in range(1, self.settings.teachers + 1 if self.settings.scrambles else 0):
+            trainer = replace(self, settings=self.settings.of_teacher(number))
+            model = trainer.pair_network()
+            inputs = trainer.settings.without("stage1_epochs", *_TEACHING)
+            trainer._calibrated(f"teacher{number}", model, inputs)
             teachers.append(model)
         return teachers
 
     def train_pairs(self, model: keras.Model, teachers: list[keras.Model]) -> dict[str, float]:
         """Step 2: fine-tune a whole network on pairs and calibrate it. Gives its scores and ε."""
-        settings = self.settings
-        objective = PairObjective(settings.pair_weight)
-        inputs = settings.without("stage1_epochs"), list(map(_digest, [model, *teachers]))
-        teacher = _ensemble(teachers) if teachers else None
+        inputs = self.settings.without("stage1_epochs"), _digest(model)
+        step = self._calibrated("step2", model, inputs, _ensemble(teachers) if teachers else None)
+        objective = replace(self._pair_objective(), crossing=self.architecture.crossing)
+        scores = objective.judge(step.outputs(self.data.validation)).scalars
+        return {k: v for k, v in scores.items() if k != "loss"} | {"epoch": step.best_epoch}
+
+    def _new_stage1(self) -> keras.Model:
+        keras.utils.set_random_seed(self.settings.seed)
+        shared = self.settings.width, self.settings.depth, self.settings.lstm_dropout
+        if self.architecture.sparse:
+            return sparse.sequence_model(*shared, self.settings.word_width)
+        return paper.sequence_model(*shared)
+
+    def _pair_objective(self) -> PairObjective:
+        return PairObjective(self.settings.pair_weight, self.architecture.relative)
+
+    def _calibrated(
+        self, name: str, model: keras.Model, inputs: object, teacher: Teacher | None = None
+    ) -> Step:
+        """Train on pairs, and rescale the logits on the validation data."""
         step = self._train(
-            "step2", model, objective, settings.epochs, inputs, settings.seed, teacher
+            name, model, self._pair_objective(), self.settings.epochs, inputs, teacher
         )
         outputs = list(chain(*step.outputs(self.data.validation)))
         logits = np.concatenate([output.logits[:, 0] for output in outputs])
         labels = np.concatenate([output.labels for output in outputs])
         calibration.apply_line(model, *calibration.fit_line(logits, labels))
-        objective.crossing = self.architecture.crossing
-        scores = objective.judge(step.outputs(self.data.validation)).scalars
-        return {k: v for k, v in scores.items() if k != "loss"} | {"epoch": step.best_epoch}
-
-    def _new_stage1(self, seed: int) -> keras.Model:
-        keras.utils.set_random_seed(seed)
-        build = sparse.sequence_model if self.architecture.sparse else paper.sequence_model
-        return build(self.settings.width, self.settings.depth, self.settings.lstm_dropout)
+        return step
 
     def _train(
         self,
@@ -97,14 +101,13 @@ class Trainer:
         objective: Objective,
         epochs: int,
         inputs: object,
-        seed: int,
         teacher: Teacher | None = None,
     ) -> Step:
         """Run or resume one step. `inputs` is what its result depends on besides the data."""
         mark = fingerprint(self.data.fingerprint, self.architecture.name, inputs)
         checkpoints.refuse_to_abandon(self.run, name, mark)
         step = Step(name, model, objective, epochs, self.settings, self.run, mark)
-        sampler = Sampler(self.data.train, self.data.weights, self.settings, seed, teacher)
+        sampler = Sampler(self.data.train, self.data.weights, self.settings, teacher)
         step.train(sampler, self.data.validation)
         return step
 
@@ -113,7 +116,10 @@ def with_sizes_of(stage1: keras.Model, settings: Settings) -> Settings:
     """The settings with the sizes that a saved Stage 1 has."""
     dropouts = [x.rate for x in stage1.layers if isinstance(x, keras.layers.SpatialDropout1D)]
     width = stage1.get_layer("encoded").output.shape[-1]
-    return replace(settings, width=width, depth=len(dropouts), lstm_dropout=dropouts[0])
+    words = sum(x.output_dim for x in stage1.layers if isinstance(x, keras.layers.Embedding))
+    return replace(
+        settings, width=width, depth=len(dropouts), word_width=words, lstm_dropout=dropouts[0]
+    )
 
 
 def _ensemble(models: list[keras.Model]) -> Teacher:
