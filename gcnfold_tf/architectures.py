@@ -21,7 +21,7 @@ class Architecture(NamedTuple):
 
 
 SPARSE = Architecture(
-    "gcnfold", softening=0.5, floor=2e-3, sparse=True, crossing=0.3, relative=0.4, max_length=2000
+    "gcnfold", softening=0.5, floor=2e-3, sparse=True, crossing=0.3, relative=0.35, max_length=2000
 )
 PAPER = Architecture(
     "gcnfold-paper",

@@ -7,9 +7,11 @@ from hypothesis import strategies as st
 
 from gcnfold_tf import Record
 from gcnfold_tf.architectures import SPARSE
+from gcnfold_tf.brackets import structure_from_brackets
 from gcnfold_tf.rna import codes_from_sequence
 from gcnfold_tf.training.demo import demo_records
 from gcnfold_tf.training.examples import examples_from_records
+from gcnfold_tf.training.mending import mend_bprna
 from gcnfold_tf.training.objectives import PairObjective
 from gcnfold_tf.training.sampling import Sampler, group_by_length, sampling_weights
 from gcnfold_tf.training.scrambles import scramble
@@ -30,6 +32,23 @@ def test_weights_even_out_families_and_keep_the_share_of_the_rest():
     weights = sampling_weights(records, Settings(balance=1, emphasise="^r5", emphasis=4))
     assert weights == pytest.approx([1 / 3, 1 / 3, 1 / 3, 1, 1 / 2, 2])
     assert sampling_weights(records, Settings()) is None
+
+
+@pytest.mark.parametrize(
+    ("header", "sequence", "given", "mended"),
+    [
+        ("bpRNA_RFAM_1", "GGGAAACCCA", ".((...))..", "(((...)))."),
+        ("bpRNA_RFAM_1", "AGGAAACCCA", ".((...))..", ".((...)).."),
+        ("bpRNA_RFAM_1", "GGGAAACC", ".((...))", ".((...))"),
+        ("bpRNA_RFAM_1", "GGAAACCAAAG", ".(...)(...)", ".(...)(...)"),
+        ("bpRNA_RFAM_1", "GCGAAACC", "..(...).", "..(...)."),
+        ("bpRNA_RFAM_1", "G", ".", "."),
+        ("mine", "GGGAAACCCA", ".((...))..", ".((...)).."),
+    ],
+)
+def test_only_bprnas_missing_first_pair_is_restored(header, sequence, given, mended):
+    record = Record(header, sequence, structure_from_brackets(given))
+    assert mend_bprna(record).known == structure_from_brackets(mended)
 
 
 def test_a_scramble_keeps_the_pairs_and_the_unpaired_bases():

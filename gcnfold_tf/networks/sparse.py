@@ -43,6 +43,8 @@ def sequence_model(width: int, depth: int, dropout: float, word_width: int = 0) 
         update = convolution([Normalise()(states), inputs["edges"], inputs["weights"]])
         update = layers.SpatialDropout1D(dropout)(BiLSTM(width // 2)(update, lengths))
         states = states + _dense(width, _RESIDUAL_GAIN)(update)
+    if not depth:
+        del inputs["edges"], inputs["weights"]
     return with_symbols(inputs, Normalise(name="encoded")(states))
 
 

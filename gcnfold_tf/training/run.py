@@ -22,6 +22,7 @@ from gcnfold_tf.inference.workers import usable_cores
 from gcnfold_tf.rna import Record
 from gcnfold_tf.training import demo as demonstration
 from gcnfold_tf.training.examples import Data, examples_from_records, hold_out, read_sets
+from gcnfold_tf.training.mending import mend_bprna
 from gcnfold_tf.training.sampling import sampling_weights
 from gcnfold_tf.training.settings import DEFAULTS, SHAPE, STAGE1, UNUSED, Settings, fingerprint
 from gcnfold_tf.training.startup import start_tensorflow
@@ -30,6 +31,7 @@ Steps = Literal["1", "2", "both"]
 Sets = dict[str, list[Record]]
 
 _DEMO_RECORDS = 600
+_FINE_TUNING_RATE = 0.1
 
 log = logging.getLogger(__name__)
 
@@ -72,6 +74,8 @@ def fit(
     if demo:
         sources = {"demo": demonstration.demo_records(_DEMO_RECORDS, settings.seed)}
     records = with_families(chain(*sources.values()), read_families(families))
+    if settings.mend_bprna:
+        records = list(map(mend_bprna, records))
     judged = read_sets(validation, architecture.max_length)
     if not judged:
         records, judged["held out"] = hold_out(records, settings.seed)
@@ -143,7 +147,8 @@ def _settings(
     built_in: dict[str, Any] = {}
     if start is not None:
         # The model itself teaches the scrambles, which keeps what it knows from being forgotten.
-        preset = {**preset, "teachers": 0}
+        rate = DEFAULTS[architecture.name].learning_rate * _FINE_TUNING_RATE
+        preset = {**preset, "teachers": 0, "scramble_epochs": 0, "learning_rate": rate}
         stored = Settings().without() | start.card.settings
         built_in = {name: stored[name] for name in SHAPE}
         built_in["stage1_epochs"] = 0

@@ -63,6 +63,7 @@ class Settings:
     optimizer: Optimizer = "adam"
     weight_decay: float = 0.0
     averaging: float = 0.0
+    mend_bprna: bool = False
     balance: float = 0.0
     emphasise: str = ""
     emphasis: float = 3.0
@@ -84,14 +85,14 @@ class Settings:
         except re.error as error:
             raise InputError(f"--emphasise is not a regular expression: {error}") from error
 
-    def of_teacher(self, number: int) -> Settings:
-        """A teacher has half the encoder, no words and mutated records: it learns no family."""
+    def of_teacher(self, number: int, least_rate: float) -> Settings:
+        """A teacher is narrow, has no words and gets mutated records: it learns no family."""
         return dataclasses.replace(
             self,
             width=2 * math.ceil(self.width / 4),
-            depth=math.ceil(self.depth / 2),
             word_width=0,
             epochs=self.teacher_epochs,
+            learning_rate=max(self.learning_rate, least_rate),
             mutations=self.teacher_mutations,
             seed=(self.seed + number) % 2**32,
         )
@@ -110,16 +111,19 @@ DEFAULTS = {
         lstm_dropout=0.0,
         pair_weight=1.0,
         stage1_epochs=0,
-        epochs=20,
-        learning_rate=3e-3,
+        epochs=24,
+        learning_rate=4e-3,
         schedule="cosine",
         batch_bases=1500,
         batches=2,
         optimizer="muon",
         weight_decay=0.05,
-        balance=0.5,
+        mend_bprna=True,
+        balance=0.25,
+        mutations=0.3,
         probing=0.1,
         scrambles=1.0,
+        scramble_epochs=4,
     ),
 }
 UNUSED = {

@@ -22,4 +22,6 @@ def start_tensorflow(jobs: int, branches: int = 1) -> None:
         with contextlib.suppress(RuntimeError):
             tf.config.threading.set_intra_op_parallelism_threads(max(1, jobs // branches))
             tf.config.threading.set_inter_op_parallelism_threads(jobs)
+        # It reorders sums by the names of layers, and a resumed run would then round differently.
+        tf.config.optimizer.set_experimental_options({"arithmetic_optimization": False})
         tf.constant(0)

@@ -20,7 +20,7 @@ from gcnfold_tf.training.examples import Data
 from gcnfold_tf.training.loop import Step, predictor
 from gcnfold_tf.training.objectives import Array, Objective, PairObjective, SymbolObjective
 from gcnfold_tf.training.sampling import Sampler, Teacher
-from gcnfold_tf.training.settings import STAGE1, STAGE2_SHAPE, Settings, fingerprint
+from gcnfold_tf.training.settings import DEFAULTS, STAGE1, STAGE2_SHAPE, Settings, fingerprint
 
 _TEACHING = ("scrambles", "scramble_epochs", "teachers", "teacher_epochs", "teacher_mutations")
 
@@ -33,6 +33,8 @@ class Trainer:
     data: Data
     settings: Settings
     run: Path
+    shallow: bool = False
+    """Whether a sparse network goes without its GCSConv + Bi-LSTM blocks, as a teacher does."""
 
     def train_stage1(self) -> None:
         """Step 1: learn dot-bracket symbols, and save the model as `STAGE1` in `run`."""
@@ -55,8 +57,9 @@ class Trainer:
     def train_teachers(self) -> list[keras.Model]:
         """The networks that label the scrambles."""
         teachers = []
+        rate = DEFAULTS[self.architecture.name].learning_rate
         for number in range(1, self.settings.teachers + 1 if self.settings.scrambles else 0):
-            trainer = replace(self, settings=self.settings.of_teacher(number))
+            trainer = replace(self, settings=self.settings.of_teacher(number, rate), shallow=True)
             model = trainer.pair_network()
             inputs = trainer.settings.without("stage1_epochs", *_TEACHING)
             trainer._calibrated(f"teacher{number}", model, inputs)
@@ -73,10 +76,11 @@ class Trainer:
 
     def _new_stage1(self) -> keras.Model:
         keras.utils.set_random_seed(self.settings.seed)
-        shared = self.settings.width, self.settings.depth, self.settings.lstm_dropout
-        if self.architecture.sparse:
-            return sparse.sequence_model(*shared, self.settings.word_width)
-        return paper.sequence_model(*shared)
+        width, depth, dropout = self.settings.width, self.settings.depth, self.settings.lstm_dropout
+        if not self.architecture.sparse:
+            return paper.sequence_model(width, depth, dropout)
+        depth = 0 if self.shallow else depth
+        return sparse.sequence_model(width, depth, dropout, self.settings.word_width)
 
     def _pair_objective(self) -> PairObjective:
         return PairObjective(self.settings.pair_weight, self.architecture.relative)
