@@ -49,7 +49,7 @@ def main() -> None:
     """Print a Markdown table of seconds."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path)
-    parser.add_argument("--model", default="gcnfold-paper")
+    parser.add_argument("--model", default="gcnfold")
     args = parser.parse_args()
     chance = random.Random(3)
     sets = {path.name: [record.sequence for record in gf.read(path)] for path in args.files}

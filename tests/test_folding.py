@@ -98,6 +98,15 @@ def test_pinned_outputs_of_the_published_model():
     ]
 
 
+def test_the_default_model_folds_a_cloverleaf_and_closes_outer_helices():
+    hairpin, cloverleaf, _ = gf.fold_many(gf.read(SHIPPED.parent / "examples/rnas.fa"))
+    assert hairpin.structure == "(((((((((....)))))))))"
+    assert cloverleaf.structure == (
+        "(((((((..((((........)))).(((((.......))))).....(((((.......))))))))))))...."
+    )
+    assert gf.fold("GGGGAAAACCCC").structure == "((((....))))"
+
+
 def test_pasted_text_folds_like_the_clean_sequence():
     pasted = f"  1 {HAIRPIN[:10].lower()}\r\n 11 {HAIRPIN[10:].replace('U', 'T')}\r\n"
     assert exactly(gf.fold(pasted)) == exactly(gf.fold(HAIRPIN))

@@ -35,7 +35,7 @@ def fit(
     demo: Annotated[
         bool, typer.Option("--demo", help="Train a small network on made-up RNAs.")
     ] = False,
-    model: Annotated[str, typer.Option(help="The architecture to train.")] = "gcnfold-paper",
+    model: Annotated[str, typer.Option(help="The architecture to train.")] = SPARSE.name,
     init: Annotated[
         str | None, typer.Option(metavar="NAME|PATH", help="A model to fine-tune.")
     ] = None,
@@ -57,7 +57,9 @@ def fit(
     ] = None,
     stage1_epochs: Annotated[int | None, _setting("stage1_epochs", "Epochs of step 1.")] = None,
     epochs: Annotated[int | None, _setting("epochs", "Epochs of step 2.")] = None,
-    learning_rate: Annotated[float | None, _setting("learning_rate", "The top rate.")] = None,
+    learning_rate: Annotated[
+        float | None, _setting("learning_rate", "The top rate; a tenth with --init.")
+    ] = None,
     schedule: Annotated[
         Schedule | None,
         _setting("schedule", "Halve the rate after 5 flat epochs, or lower it steadily to 0."),
@@ -72,6 +74,10 @@ def fit(
     averaging: Annotated[
         float | None,
         _setting("averaging", "Keep a running mean of the weights, with this momentum."),
+    ] = None,
+    mend_bprna: Annotated[
+        bool | None,
+        _setting("mend_bprna", "Restore the first pair that bpRNA's Rfam records lack."),
     ] = None,
     families: Families = None,
     balance: Annotated[

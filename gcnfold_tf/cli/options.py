@@ -9,7 +9,7 @@ Model = Annotated[
     str | None,
     typer.Option(
         metavar="NAME|PATH",
-        help="A shipped model, or a folder that fit wrote.  [default: gcnfold-paper]",
+        help="A shipped model, or a folder that fit wrote.  [default: gcnfold]",
     ),
 ]
 NoLibrary = Annotated[

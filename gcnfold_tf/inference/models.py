@@ -10,12 +10,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from gcnfold_tf.architectures import ARCHITECTURES, PAPER, Architecture
+from gcnfold_tf.architectures import ARCHITECTURES, SPARSE, Architecture
 from gcnfold_tf.errors import ModelError
 
 FORMAT_VERSION = 1
 CARD, KERAS, TFLITE = "card.json", "model.keras", "model.tflite"
-DEFAULT_MODEL = PAPER.name
+DEFAULT_MODEL = SPARSE.name
 
 _PACKAGE = Path(__file__).parents[1]
 # The wheel holds the checkout's top-level folder inside the package.
