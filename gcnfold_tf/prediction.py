@@ -50,6 +50,4 @@ class Prediction:
     @cached_property
     def unpaired(self) -> NDArray[np.float64]:
         """For each base, the probability that it has no partner."""
-        pairs, values = self.scored
-        paired = np.bincount(pairs.ravel(), values.repeat(2), len(self.sequence))
-        return np.clip(1.0 - paired, 0, 1)
+        return np.clip(1.0 - self.scored.by_base(len(self.sequence)), 0, 1)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -83,6 +83,10 @@ class PairProbabilities(NamedTuple):
 
     pairs: NDArray[np.int32]
     values: NDArray[np.float32]
+
+    def by_base(self, length: int = 0) -> NDArray[Any]:
+        """The sum over each base's pairs, for at least `length` bases."""
+        return np.bincount(self.pairs.ravel(), self.values.repeat(2), length)
 
 
 @dataclass(frozen=True)

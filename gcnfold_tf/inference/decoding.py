@@ -71,7 +71,7 @@ def probabilities_from_logits(
     kept = np.flatnonzero(logits > math.log(NEGLIGIBLE))
     kept = kept[np.argsort(candidates[kept, 0], kind="stable")]
     pairs, values = candidates[kept], 1 / (1 + np.exp(-logits[kept]))
-    paired = np.bincount(pairs.ravel(), values.repeat(2)).astype(np.float32)
+    paired = PairProbabilities(pairs, values).by_base().astype(np.float32)
     return PairProbabilities(pairs, values / paired[pairs].max(axis=1, initial=1))
 
 

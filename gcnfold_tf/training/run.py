@@ -24,7 +24,15 @@ from gcnfold_tf.training import demo as demonstration
 from gcnfold_tf.training.examples import Data, examples_from_records, hold_out, read_sets
 from gcnfold_tf.training.mending import mend_bprna
 from gcnfold_tf.training.sampling import sampling_weights
-from gcnfold_tf.training.settings import DEFAULTS, SHAPE, STAGE1, UNUSED, Settings, fingerprint
+from gcnfold_tf.training.settings import (
+    DEFAULTS,
+    SHAPE,
+    STAGE1,
+    UNUSED,
+    Settings,
+    fingerprint,
+    option_from_name,
+)
 from gcnfold_tf.training.startup import start_tensorflow
 
 Steps = Literal["1", "2", "both"]
@@ -142,8 +150,9 @@ def _settings(
     start: models.ModelFolder | None,
     changes: Mapping[str, Any],
 ) -> Settings:
-    for name in sorted(UNUSED[architecture.name] & changes.keys()):
-        raise InputError(f"--{name.replace('_', '-')} is no setting of --model {architecture.name}")
+    if foreign := UNUSED[architecture.name] & changes.keys():
+        option = option_from_name(min(foreign))
+        raise InputError(f"{option} is no setting of --model {architecture.name}")
     built_in: dict[str, Any] = {}
     if start is not None:
         # The model itself teaches the scrambles, which keeps what it knows from being forgotten.
@@ -154,7 +163,7 @@ def _settings(
         built_in["stage1_epochs"] = 0
     for name in built_in.keys() & changes.keys():
         if changes[name] != built_in[name]:
-            raise InputError(f"--{name.replace('_', '-')} cannot be changed with --init")
+            raise InputError(f"{option_from_name(name)} cannot be changed with --init")
     settings = replace(DEFAULTS[architecture.name], **{**preset, **changes, **built_in})
     if start is None and settings.scrambles and not settings.teachers:
         raise InputError("--scrambles needs --teachers or --init")

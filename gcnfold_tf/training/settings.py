@@ -79,7 +79,7 @@ class Settings:
         for wanted, holds, names in _RULES:
             for name in names.split():
                 if not holds(value := getattr(self, name)):
-                    raise InputError(f"--{name.replace('_', '-')} must be {wanted}, not {value}")
+                    raise InputError(f"{option_from_name(name)} must be {wanted}, not {value}")
         try:
             re.compile(self.emphasise)
         except re.error as error:
@@ -131,6 +131,11 @@ UNUSED = {
     SPARSE.name: {"filters", "map_dropout"},
 }
 """The settings that belong to the other architecture."""
+
+
+def option_from_name(name: str) -> str:
+    """A setting as the command line spells it."""
+    return f"--{name.replace('_', '-')}"
 
 
 def fingerprint(*parts: object) -> str:
